@@ -1,0 +1,159 @@
+// Package spill provides append-only buffers that share a memory budget and
+// overflow into one private temporary file.
+package spill
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sort"
+	"sync"
+)
+
+// A buffer's pieces double from the first size to the last, so that a small
+// buffer stays small and a large one reaches the file in large writes.
+const (
+	firstPiece = 1 << 10
+	lastPiece  = 512 << 10
+)
+
+// A Pool is the memory and the file behind a set of buffers. It is safe for
+// concurrent use.
+type Pool struct {
+	dir string
+
+	mu       sync.Mutex
+	memory   int64 // what is left of the budget
+	file     *os.File
+	fileSize int64
+	unlinked bool
+}
+
+// NewPool returns a pool that keeps up to memory bytes before it makes a file
+// in dir. An empty dir means the system's folder for temporary files.
+func NewPool(memory int64, dir string) *Pool {
+	return &Pool{memory: memory, dir: dir}
+}
+
+// Close removes the file. The pool's buffers must not be used afterwards.
+func (p *Pool) Close() error {
+	if p.file == nil {
+		return nil
+	}
+	err := p.file.Close()
+	if !p.unlinked {
+		err = errors.Join(err, os.Remove(p.file.Name()))
+	}
+	p.file = nil
+	return err
+}
+
+// reserve takes size bytes of the budget or, failing that, of the file.
+func (p *Pool) reserve(size int64) (file *os.File, offset int64, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if size <= p.memory {
+		p.memory -= size
+		return nil, 0, nil
+	}
+	if p.file == nil {
+		if p.file, err = os.CreateTemp(p.dir, "tarn-spill-"); err != nil {
+			return nil, 0, err
+		}
+		// Where an open file can be removed, not even a crash leaves it behind.
+		p.unlinked = os.Remove(p.file.Name()) == nil
+	}
+	p.fileSize += size
+	return p.file, p.fileSize - size, nil
+}
+
+// A Buffer is written by one goroutine and then read by any number.
+type Buffer struct {
+	pool   *Pool
+	pieces []piece
+	tail   []byte
+	start  int64 // of the tail
+}
+
+// A piece is in memory, or else in the file.
+type piece struct {
+	start, size int64
+	data        []byte
+	file        *os.File
+	offset      int64
+}
+
+// NewBuffer returns an empty buffer.
+func (p *Pool) NewBuffer() *Buffer { return &Buffer{pool: p} }
+
+// Size returns the number of bytes written.
+func (b *Buffer) Size() int64 { return b.start + int64(len(b.tail)) }
+
+// Write appends p.
+func (b *Buffer) Write(p []byte) (int, error) {
+	for rest := p; len(rest) > 0; {
+		if cap(b.tail) == 0 {
+			b.tail = make([]byte, 0, min(max(firstPiece, b.start, int64(len(rest))), lastPiece))
+		}
+		n := min(len(rest), cap(b.tail)-len(b.tail))
+		b.tail, rest = append(b.tail, rest[:n]...), rest[n:]
+		if len(b.tail) == cap(b.tail) {
+			if err := b.flush(); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return len(p), nil
+}
+
+// flush makes a piece of the tail.
+func (b *Buffer) flush() error {
+	next := piece{start: b.start, size: int64(len(b.tail))}
+	var err error
+	if next.file, next.offset, err = b.pool.reserve(next.size); next.file != nil {
+		_, err = next.file.WriteAt(b.tail, next.offset)
+	}
+	if err != nil {
+		return fmt.Errorf("writing a spill file: %w", err)
+	}
+	if next.file == nil {
+		next.data = b.tail
+	}
+	if b.tail = b.tail[:0]; next.file == nil || cap(b.tail) < lastPiece {
+		b.tail = nil
+	}
+	b.pieces = append(b.pieces, next)
+	b.start += next.size
+	return nil
+}
+
+// ReadAt implements io.ReaderAt.
+func (b *Buffer) ReadAt(p []byte, offset int64) (int, error) {
+	n := 0
+	i := sort.Search(len(b.pieces), func(i int) bool { return b.pieces[i].start+b.pieces[i].size > offset })
+	for ; i < len(b.pieces) && n < len(p); i++ {
+		from := &b.pieces[i]
+		skip := offset + int64(n) - from.start
+		to := p[n:][:min(int64(len(p)-n), from.size-skip)]
+		if from.file == nil {
+			copy(to, from.data[skip:])
+		} else if _, err := from.file.ReadAt(to, from.offset+skip); err != nil {
+			return n, fmt.Errorf("reading a spill file: %w", err)
+		}
+		n += len(to)
+	}
+	if skip := offset + int64(n) - b.start; n < len(p) && skip < int64(len(b.tail)) {
+		n += copy(p[n:], b.tail[skip:])
+	}
+	if n < len(p) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+// WriteTo writes the whole buffer to w.
+func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
+	buf := make([]byte, min(b.Size()+1, lastPiece))
+	return io.CopyBuffer(w, io.NewSectionReader(b, 0, b.Size()), buf)
+}
