@@ -1,0 +1,58 @@
+package tokenize
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// isWordRune reports whether r is Alphabetic or a Number. Unlike Go's letters, Alphabetic takes in
+// the vowel signs of Indic scripts, Arabic and Hebrew.
+func isWordRune(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isWordASCII(byte(r))
+	}
+	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.Is(unicode.Other_Alphabetic, r)
+}
+
+func isWordASCII(b byte) bool { return b|0x20-'a' < 26 || b-'0' < 10 }
+
+func isSpace(b byte) bool {
+	return b <= ' ' && (b == ' ' || b == '\t' || b == '\n' || b == '\f' || b == '\r')
+}
+
+// toLower lower-cases each character on its own, and writes the two sigmas as one.
+func toLower(word string) string {
+	// İ is the one character whose lower case is two.
+	return strings.Map(lowerRune, strings.ReplaceAll(word, "İ", "i\u0307"))
+}
+
+func lowerRune(r rune) rune {
+	if r == 'ς' {
+		return 'σ'
+	}
+	return unicode.ToLower(r)
+}
+
+func isLowerASCII(word string) bool {
+	for i := range len(word) {
+		if b := word[i]; b >= utf8.RuneSelf || b-'A' < 26 {
+			return false
+		}
+	}
+	return true
+}
+
+func isASCII(text string) bool { return asciiPrefix(text) == len(text) }
+
+// asciiPrefix returns how many bytes at the start of text are ASCII.
+func asciiPrefix(text string) int {
+	n := 0
+	for n+8 <= len(text) && load64(text[n:n+8])&highBits == 0 {
+		n += 8
+	}
+	for n < len(text) && text[n] < utf8.RuneSelf {
+		n++
+	}
+	return n
+}

@@ -1,0 +1,152 @@
+package tokenize
+
+import (
+	"unicode/utf8"
+
+	"github.com/tarn/tarn/tokenize/internal/jieba"
+)
+
+// A batch is some consecutive tokens of a text, before any filter.
+type batch struct {
+	bounds    []int // the start and the end of each token, in bytes
+	positions []int // of each token; empty if the analyzer is ordinal
+}
+
+func (b batch) len() int { return len(b.bounds) / 2 }
+
+func (b batch) full() bool { return len(b.bounds) == cap(b.bounds) }
+
+// A splitter runs an analyzer's tokenizer over a composed text.
+type splitter struct {
+	analyzer   *Analyzer
+	text       string
+	at         int // bytes already split
+	characters int // in text[:at]; kept only if positions need it
+	done       bool
+	cutter     *jieba.Cutter // may be given, to save allocating one
+}
+
+// next returns the next tokens in the memory of b, or none at the end. It aims at the capacity of
+// b.bounds, which must be even and above 0.
+func (s *splitter) next(b batch) batch {
+	b.bounds, b.positions = b.bounds[:0], b.positions[:0]
+	if s.done {
+		return b
+	}
+	switch s.analyzer.tokenizer {
+	case rawTokenizer:
+		b.bounds, s.done = append(b.bounds, 0, len(s.text)), true
+	case ngramTokenizer:
+		b = s.grams(b)
+	case jiebaTokenizer:
+		b = s.chineseWords(b)
+	default:
+		b = s.words(b)
+	}
+	return b
+}
+
+func (s *splitter) words(b batch) batch {
+	for !b.full() && !s.done {
+		var start int
+		if s.analyzer.tokenizer == whitespaceTokenizer {
+			start, s.at = nextField(s.text, s.at)
+		} else {
+			start, s.at = nextWord(s.text, s.at)
+		}
+		if start < s.at {
+			b.bounds = append(b.bounds, start, s.at)
+		}
+		s.done = s.at == len(s.text)
+	}
+	return b
+}
+
+// nextWord finds the first run of letters and digits from at. It is empty if there is none.
+func nextWord(text string, at int) (start, end int) {
+	start = at
+	for at < len(text) {
+		inWord, size := isWordASCII(text[at]), 1
+		if text[at] >= utf8.RuneSelf {
+			var r rune
+			r, size = utf8.DecodeRuneInString(text[at:])
+			inWord = isWordRune(r)
+		}
+		if !inWord {
+			if start < at {
+				break
+			}
+			start += size
+		}
+		at += size
+	}
+	return start, at
+}
+
+// nextField finds the first run without white space from at. It is empty if there is none.
+func nextField(text string, at int) (start, end int) {
+	for at < len(text) && isSpace(text[at]) {
+		at++
+	}
+	for end = at; end < len(text) && !isSpace(text[end]); {
+		end++
+	}
+	return at, end
+}
+
+func (s *splitter) grams(b batch) batch {
+	a, text, at := s.analyzer, s.text, s.at
+	end := at // of the shortest gram
+	for range a.minGram {
+		if end == len(text) {
+			return b
+		}
+		end += runeSize(text[end])
+	}
+	for limit := cap(b.bounds); len(b.bounds) < limit; {
+		b.bounds = append(b.bounds, at, end)
+		if a.minGram < a.maxGram {
+			b.positions = append(b.positions, s.characters)
+			for n, longer := a.minGram, end; n < a.maxGram && longer < len(text); n++ {
+				longer += runeSize(text[longer])
+				b.bounds, b.positions = append(b.bounds, at, longer), append(b.positions, s.characters)
+			}
+			s.characters++
+		}
+		if end == len(text) || a.prefixOnly {
+			s.done = true
+			break
+		}
+		at, end = at+runeSize(text[at]), end+runeSize(text[end])
+	}
+	s.at = at
+	return b
+}
+
+// runeSize returns the size of the valid character that starts with the given byte.
+func runeSize(first byte) int {
+	if first < utf8.RuneSelf {
+		return 1
+	}
+	return max(2, int(first>>4)-11)
+}
+
+func (s *splitter) chineseWords(b batch) batch {
+	if s.cutter == nil {
+		s.cutter = jieba.NewCutter(s.analyzer.dictionary(), s.analyzer.searchMode)
+	}
+	for limit := cap(b.bounds); len(b.bounds) < limit && s.at < len(s.text); {
+		words, size, characters := s.cutter.Cut(s.text[s.at:])
+		if !s.analyzer.ordinalPosition {
+			jieba.SortByPosition(words)
+			for _, w := range words {
+				b.positions = append(b.positions, s.characters+int(w.Position))
+			}
+		}
+		for _, w := range words {
+			b.bounds = append(b.bounds, s.at+int(w.Start), s.at+int(w.End))
+		}
+		s.at, s.characters = s.at+size, s.characters+characters
+	}
+	return b
+}
