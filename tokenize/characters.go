@@ -1,6 +1,7 @@
 package tokenize
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,7 +13,8 @@ func isWordRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return isWordASCII(byte(r))
 	}
-	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.Is(unicode.Other_Alphabetic, r)
+	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.Is(unicode.Other_Alphabetic, r) ||
+		unicode.Is(recentWordRunes, r)
 }
 
 func isWordASCII(b byte) bool { return b|0x20-'a' < 26 || b-'0' < 10 }
@@ -31,7 +33,23 @@ func lowerRune(r rune) rune {
 	if r == 'ς' {
 		return 'σ'
 	}
-	return unicode.ToLower(r)
+	if lower := unicode.ToLower(r); lower != r || r < recentCapitals[0].first {
+		return lower
+	}
+	for _, c := range recentCapitals {
+		if r >= c.first && r <= c.last {
+			return r - c.first + c.lower
+		}
+	}
+	return r
+}
+
+func appendLowerASCII(dst []byte, word string) []byte {
+	for ; len(word) > 8; word = word[8:] {
+		dst = binary.LittleEndian.AppendUint64(dst, lowerLanes(load64(word), highBits))
+	}
+	size := len(dst) + len(word)
+	return binary.LittleEndian.AppendUint64(dst, lowerLanes(loadShort(word), highBits))[:size]
 }
 
 func isLowerASCII(word string) bool {

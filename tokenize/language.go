@@ -26,6 +26,8 @@ import (
 	"github.com/blevesearch/snowballstem/turkish"
 	lowerNorwegian "github.com/kljensen/snowball/norwegian"
 	lowerSwedish "github.com/kljensen/snowball/swedish"
+
+	"github.com/tarn/tarn/tokenize/internal/greek"
 )
 
 // A language is a stemmer and a stop list.
@@ -50,6 +52,7 @@ var languages = []*language{
 	{name: "finnish", stem: snowball(finnish.Stem)},
 	{name: "french", code: "fr", stem: snowball(french.Stem)},
 	{name: "german", code: "de", stem: snowball(german.Stem)},
+	{name: "greek", stem: greek.Stem},
 	{name: "hungarian", stem: snowball(hungarian.Stem)},
 	{name: "italian", code: "it", stem: snowball(italian.Stem)},
 	{name: "norwegian", stem: scandinavian(lowerNorwegian.Stem, snowball(norwegian.Stem))},

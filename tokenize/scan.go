@@ -1,7 +1,6 @@
 package tokenize
 
 import (
-	"math/bits"
 	"slices"
 	"strings"
 )
@@ -27,13 +26,14 @@ func (v *Vocabulary) Scan(s *Stream, text string) (length int) {
 	if v.analyzer.tokenizer == simpleTokenizer {
 		for at := 0; at < len(text); {
 			v.batch.bounds, at = nextRuns(v.batch.bounds, text, at)
-			length += v.appendBatch(s, text)
+			length += v.appendBatch(s, text, false)
 		}
 	} else {
 		text, _ = compose(text)
+		hasNUL := strings.IndexByte(text, 0) >= 0
 		split := splitter{analyzer: v.analyzer, text: text, cutter: v.cutter}
 		for v.batch = split.next(v.batch); v.batch.len() > 0; v.batch = split.next(v.batch) {
-			length += v.appendBatch(s, text)
+			length += v.appendBatch(s, text, hasNUL)
 		}
 		v.cutter = split.cutter
 	}
@@ -43,48 +43,22 @@ func (v *Vocabulary) Scan(s *Stream, text string) (length int) {
 	return length
 }
 
-// nextRuns finds the runs of ASCII letters, digits and non-ASCII bytes in text from at, 64 bytes at
-// a time, and returns where it stopped. Nearly every run is one word of the simple tokenizer.
-func nextRuns(bounds []int, text string, at int) ([]int, int) {
-	bounds = bounds[:cap(bounds)]
-	n, inRun := 0, uint64(0)
-	for ; at < len(text) && n+65 <= len(bounds); at += 64 {
-		lanes := runBits(text[at:])
-		for edges := lanes ^ (lanes<<1 | inRun); edges != 0; edges &= edges - 1 {
-			bounds[n] = at + bits.TrailingZeros64(edges)
-			n++
-		}
-		inRun = lanes >> 63
-	}
-	switch {
-	case inRun == 0:
-		return bounds[:n], at
-	case at < len(text):
-		return bounds[:n-1], bounds[n-1] // the next batch takes the unfinished run
-	default:
-		return append(bounds[:n], len(text)), at
-	}
-}
-
-// runBits returns a bit for each of the first 64 bytes of text that belongs to a run.
-func runBits(text string) (lanes uint64) {
-	if len(text) >= 64 {
-		return runLanes(load64(text)) | runLanes(load64(text[8:]))<<8 |
-			runLanes(load64(text[16:]))<<16 | runLanes(load64(text[24:]))<<24 |
-			runLanes(load64(text[32:]))<<32 | runLanes(load64(text[40:]))<<40 |
-			runLanes(load64(text[48:]))<<48 | runLanes(load64(text[56:]))<<56
-	}
-	var padded [64]byte
-	copy(padded[:], text)
-	return runBits(string(padded[:]))
-}
-
 // appendBatch appends the terms of v.batch to s, and returns how many of its tokens are counted.
-func (v *Vocabulary) appendBatch(s *Stream, text string) (length int) {
+// hasNUL says that a token may hold NUL.
+func (v *Vocabulary) appendBatch(s *Stream, text string, hasNUL bool) (length int) {
 	first, bounds := len(s.Terms), v.batch.bounds
 	v.entries = slices.Grow(v.entries[:0], v.batch.len())[:v.batch.len()]
-	for i := range v.entries {
-		length += v.appendToken(s, text[bounds[2*i]:bounds[2*i+1]])
+	if hasNUL {
+		clear(v.entries)
+	} else {
+		v.words.glance(v.entries, text, bounds, v.analyzer.lowerCase)
+	}
+	for i := 0; i < len(v.entries); i++ {
+		n, added := appendKnown(s, v.entries[i:])
+		length += added
+		if i += n; i < len(v.entries) {
+			length += v.appendToken(s, text[bounds[2*i]:bounds[2*i+1]])
+		}
 	}
 	if positions := v.batch.positions; len(positions) > 0 {
 		kept := s.Terms[:first]
@@ -98,29 +72,40 @@ func (v *Vocabulary) appendBatch(s *Stream, text string) (length int) {
 	return length
 }
 
-// appendToken appends the term of a token, or the terms of a run.
+// appendKnown appends the terms of the n entries before the first unknown one.
+func appendKnown(s *Stream, entries []uint32) (n, length int) {
+	terms := slices.Grow(s.Terms, len(entries))
+	room := terms[len(terms):][:len(entries)]
+	for ; n < len(entries) && entries[n] != 0; n++ {
+		e := entry(entries[n])
+		room[n] = e.term()
+		length += int(e & counted)
+	}
+	s.Terms = terms[:len(terms)+n]
+	return n, length
+}
+
+// appendToken appends the term of a token, or the terms of a run, that a glance did not find.
 func (v *Vocabulary) appendToken(s *Stream, token string) (length int) {
+	// Only whole, composed words are learned, so a run that is known is one of them.
+	if e := v.find(token); e != 0 {
+		return s.append(e)
+	}
 	if v.analyzer.tokenizer != simpleTokenizer || isASCII(token) {
-		return v.appendWord(s, token)
+		return s.append(v.learn(s, token))
 	}
 	token, _ = compose(token)
 	for start, end := nextWord(token, 0); start < end; start, end = nextWord(token, end) {
-		length += v.appendWord(s, token[start:end])
+		e := v.find(token[start:end])
+		if e == 0 {
+			e = v.learn(s, token[start:end])
+		}
+		length += s.append(e)
 	}
 	return length
 }
 
-func (v *Vocabulary) appendWord(s *Stream, word string) (length int) {
-	var e entry
-	if v.analyzer.lowerCase && isASCII(word) {
-		word = strings.ToLower(word)
-	}
-	if word != "" {
-		e = entry(v.words.get(word))
-	}
-	if e == 0 {
-		e = v.learn(s, word)
-	}
+func (s *Stream) append(e entry) (length int) {
 	s.Terms = append(s.Terms, e.term())
 	return int(e & counted)
 }

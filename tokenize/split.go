@@ -23,7 +23,7 @@ type splitter struct {
 	at         int // bytes already split
 	characters int // in text[:at]; kept only if positions need it
 	done       bool
-	cutter     *jieba.Cutter // may be given, to save allocating one
+	cutter     jieba.Cutter // may be given, to reuse its memory
 }
 
 // next returns the next tokens in the memory of b, or none at the end. It aims at the capacity of
@@ -132,21 +132,25 @@ func runeSize(first byte) int {
 }
 
 func (s *splitter) chineseWords(b batch) batch {
-	if s.cutter == nil {
-		s.cutter = jieba.NewCutter(s.analyzer.dictionary(), s.analyzer.searchMode)
+	a, at := s.analyzer, s.at
+	s.cutter.Dictionary = a.dictionary()
+	switch {
+	case !a.searchMode:
+		s.cutter.Mode = jieba.Exact
+	case a.ordinalPosition:
+		s.cutter.Mode = jieba.Search
+	default:
+		s.cutter.Mode = jieba.SearchByStart
 	}
-	for limit := cap(b.bounds); len(b.bounds) < limit && s.at < len(s.text); {
-		words, size, characters := s.cutter.Cut(s.text[s.at:])
-		if !s.analyzer.ordinalPosition {
-			jieba.SortByPosition(words)
-			for _, w := range words {
-				b.positions = append(b.positions, s.characters+int(w.Position))
-			}
+	for limit := cap(b.bounds) / 2; len(b.bounds) < limit && s.at < len(s.text); { // half, as a block may overshoot
+		b.bounds, s.at = s.cutter.Append(b.bounds, s.text, s.at)
+	}
+	if !a.ordinalPosition {
+		for i := range b.len() {
+			s.characters += utf8.RuneCountInString(s.text[at:b.bounds[2*i]])
+			b.positions, at = append(b.positions, s.characters), b.bounds[2*i]
 		}
-		for _, w := range words {
-			b.bounds = append(b.bounds, s.at+int(w.Start), s.at+int(w.End))
-		}
-		s.at, s.characters = s.at+size, s.characters+characters
+		s.characters += utf8.RuneCountInString(s.text[at:s.at])
 	}
 	return b
 }

@@ -57,16 +57,47 @@ func hashShort(low uint64, high uint32, seeds *[2]uint64) uint64 {
 func isShort(key string) bool { return len(key) <= shortKeyBytes && key[len(key)-1] != 0 }
 
 func shortKey(key string) (low uint64, high uint32) {
-	for i := len(key) - 1; i >= 8; i-- {
-		high = high<<8 | uint32(key[i])
+	if len(key) <= 8 {
+		return loadShort(key), 0
 	}
-	if len(key) >= 8 {
-		return load64(key), high
+	return load64(key), load32(key[len(key)-4:]) >> (8 * (shortKeyBytes - len(key)))
+}
+
+// keyMasks cut 12 loaded bytes down to a key of each size. The last, for all longer keys, leaves the
+// key of a free slot.
+var keyMasks = [shortKeyBytes + 2]slot{
+	{}, {low: 1<<8 - 1}, {low: 1<<16 - 1}, {low: 1<<24 - 1}, {low: 1<<32 - 1}, {low: 1<<40 - 1}, {low: 1<<48 - 1},
+	{low: 1<<56 - 1}, {low: 1<<64 - 1}, {1<<64 - 1, 1<<8 - 1, 0}, {1<<64 - 1, 1<<16 - 1, 0}, {1<<64 - 1, 1<<24 - 1, 0},
+	{1<<64 - 1, 1<<32 - 1, 0}, {},
+}
+
+// glance sets values[i] to the value of the key text[bounds[2*i]:bounds[2*i+1]], its ASCII lower-cased
+// if lower is set, if that key is short and in its first choice of slot. Otherwise it sets zero.
+// No key may end in NUL.
+//
+// No branch depends on what a slot holds, so the cache misses of many keys overlap.
+func (t *table) glance(values []uint32, text string, bounds []int, lower bool) {
+	var caseLanes uint64
+	if lower {
+		caseLanes = highBits
 	}
-	for i := len(key) - 1; i >= 0; i-- {
-		low = low<<8 | uint64(key[i])
+	all, shift := t.short.all, t.short.shift&63
+	for i := range values {
+		start := bounds[2*i]
+		size := bounds[2*i+1] - start
+		var low uint64
+		var high uint32
+		if start+shortKeyBytes <= len(text) {
+			key, mask := text[start:start+shortKeyBytes], &keyMasks[min(uint(size), shortKeyBytes+1)]
+			low, high = load64(key)&mask.low, load32(key[8:])&mask.high
+		} else {
+			low, high = shortKey(text[start : start+size])
+		}
+		low, high = lowerLanes(low, caseLanes), uint32(lowerLanes(uint64(high), caseLanes))
+		s := &all[hashShort(low, high, &t.short.seeds)>>shift]
+		_, found := bits.Sub64(s.low^low|uint64(s.high^high), 1, 0)
+		values[i] = s.value & -uint32(found)
 	}
-	return low, 0
 }
 
 // findShort returns the slot that holds a short key, or else the free slot where it belongs.

@@ -2,6 +2,7 @@ package tokenize
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"github.com/tarn/tarn/tokenize/internal/jieba"
 )
@@ -20,8 +21,9 @@ type Vocabulary struct {
 	written  []byte // for TakeWritten: a term's number, a word's size and the word, again and again
 
 	batch   batch
-	entries []entry
-	cutter  *jieba.Cutter
+	entries []uint32
+	cutter  jieba.Cutter
+	lowered []byte
 }
 
 // An entry is what the filters made of a word: a term's number, or 0 if the word is dropped, above
@@ -68,15 +70,39 @@ func (v *Vocabulary) Size() int {
 	return v.words.size() + v.derived.size() + cap(v.termText) + 8*cap(v.termEnds) + cap(v.written)
 }
 
+// key returns the key of a word in words. It is valid until the next call.
+func (v *Vocabulary) key(word string) string {
+	if !v.analyzer.lowerCase {
+		return word
+	}
+	v.lowered = appendLowerASCII(v.lowered[:0], word)
+	return unsafe.String(unsafe.SliceData(v.lowered), len(word)) // saves allocating; nothing keeps a key
+}
+
+func (v *Vocabulary) canRemember(word string) bool {
+	return word != "" && len(word) < min(v.analyzer.maxLength, MaxTermBytes+1)
+}
+
+// find returns the entry of a word, which is zero if it has not been learned.
+func (v *Vocabulary) find(word string) entry {
+	if !v.canRemember(word) {
+		return 0
+	}
+	return entry(v.words.get(v.key(word)))
+}
+
 // learn filters a word that is not in words, and remembers the result unless the word is too long.
 func (v *Vocabulary) learn(s *Stream, word string) entry {
+	remember := v.canRemember(word)
+	if remember {
+		word = v.key(word)
+	}
 	var t Token
 	v.analyzer.filter(&t, word)
 	e := known
 	if t.Counted {
 		e |= counted
 	}
-	remember := word != "" && len(word) <= MaxTermBytes
 	switch t.Dropped {
 	case TooLong:
 		s.TooLong += int64(len(word))

@@ -9,8 +9,10 @@ import (
 	"unicode/utf8"
 )
 
-// maxWordCharacters bounds the work of cutting at each character.
-const maxWordCharacters = 64
+const (
+	maxWords          = 100_000
+	maxWordCharacters = 63 // so that a word's size fits in a byte
+)
 
 // A Word is a user's addition to the dictionary.
 type Word struct {
@@ -22,6 +24,9 @@ type Word struct {
 // frequency, then optionally a tag, which is ignored. Of entries for one word the last counts.
 // The result is sorted, shortest first.
 func ParseWords(entries []string) ([]Word, error) {
+	if len(entries) > maxWords {
+		return nil, fmt.Errorf("%d entries are above the limit of %d", len(entries), maxWords)
+	}
 	words := make([]Word, 0, len(entries))
 	for _, entry := range slices.Backward(entries) {
 		word, err := parseWord(entry)
