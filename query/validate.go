@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 )
 
 // Limits of one query.
@@ -113,6 +114,9 @@ func (u *usage) check(q Query, depth int) error {
 		}
 	case *Wildcard:
 		if q != nil {
+			if backslashes := len(q.Text) - len(strings.TrimRight(q.Text, `\`)); backslashes%2 == 1 {
+				return faultAt("wildcard.query", `ends in a \ that escapes nothing`)
+			}
 			return within("wildcard", u.checkLeaf(q.Text, q.Column, q.Boost))
 		}
 	case *MatchAll:

@@ -1,0 +1,145 @@
+package query
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tarn/tarn/tokenize"
+)
+
+// field is what the text syntax has learnt of one field of an index.
+type field struct {
+	schema    Schema
+	name      string
+	positions bool
+	// verbatim is set for ngram and raw, which do not cut text into words. There
+	// each word of a query is looked for as a string of its own.
+	verbatim bool
+}
+
+// blank is as long as the longest gram. Only a verbatim field finds tokens in it.
+var blank = strings.Repeat(" ", 255)
+
+func fieldsOf(s Schema) []*field {
+	var fields []*field
+	for _, name := range s.Fields() {
+		verbatim := s.HasTokens(name, " ") || s.HasTokens(name, blank)
+		fields = append(fields, &field{s, name, hasPositions(s, name), verbatim})
+	}
+	return fields
+}
+
+func hasPositions(s Schema, name string) bool {
+	if s, ok := s.(interface{ Options() *tokenize.Options }); ok {
+		if i, err := s.Options().Field(name); err == nil {
+			return s.Options().Fields[i].Analyzer.WithPositions()
+		}
+	}
+	return true
+}
+
+func (f *field) hasTokens(text string) bool {
+	return text != "" && f.schema.HasTokens(f.name, text)
+}
+
+// canFit reports whether a term of f could hold the punctuation in a pattern. Under the
+// default tokenizer none could for http://a.b/c?d.
+func (f *field) canFit(pattern string) bool {
+	return f.verbatim || !strings.ContainsFunc(pattern, func(r rune) bool {
+		return !inWord(r) && r != '*' && r != '?' && !f.hasTokens(string(r))
+	})
+}
+
+// target makes the queries that suit one field. Each is nil if its text has no tokens.
+type target struct {
+	*field
+	column string // the field's name, or empty
+	boost  float32
+}
+
+func (t target) word(c *clause, binding bool) Query {
+	text := unescape(c.text)
+	switch {
+	case c.distance != 0:
+		return t.match(text, operatorFor(text, true), Fuzziness(c.distance))
+	case indexAny(c.text, "*?") >= 0 && t.canFit(text):
+		return t.pattern(c.text)
+	case t.verbatim || isCompound(text):
+		return t.together(text)
+	}
+	return t.match(text, operatorFor(text, binding), 0)
+}
+
+func (t target) plainWords(words []string) Query {
+	if !t.verbatim {
+		return t.match(strings.Join(words, " "), Or, 0)
+	}
+	sum := make([]Query, len(words))
+	for i, word := range words {
+		sum[i] = t.together(word)
+	}
+	return anyOf(sum...)
+}
+
+func (t target) pattern(word string) Query {
+	var q Query = &Wildcard{Text: wildcardPattern(word), Column: t.column, Boost: t.boost}
+	if prefix, ok := beforeLastStars(word); ok {
+		q = &Prefix{Text: prefix, Column: t.column, Boost: t.boost}
+	}
+	// No gram may be long enough to fit *lakes*, but the grams of "lakes" find those rows.
+	if inner, ok := beforeLastStars(strings.TrimLeft(word, "*") + "*"); ok && t.verbatim {
+		return anyOf(q, t.together(inner))
+	}
+	return q
+}
+
+// beforeLastStars returns the text of a word whose only wildcards are stars at its end.
+func beforeLastStars(word string) (text string, ok bool) {
+	end := indexAny(word, "*?")
+	if end < 0 {
+		return "", false
+	}
+	return unescape(word[:end]), strings.Trim(word[end:], "*") == ""
+}
+
+// together looks for the tokens of text side by side, or as nearly as the field can tell.
+func (t target) together(text string) Query {
+	if t.positions {
+		return t.phrase(text, 0)
+	}
+	return t.match(text, And, 0)
+}
+
+func (t target) phrase(text string, slop int) Query {
+	if !t.hasTokens(text) {
+		return nil
+	}
+	return &Phrase{Text: text, Column: t.column, Slop: slop, Boost: t.boost}
+}
+
+func (t target) match(text string, operator Operator, fuzziness Fuzziness) Query {
+	if !t.hasTokens(text) {
+		return nil
+	}
+	if t.verbatim {
+		operator = And
+	}
+	return &Match{Text: text, Column: t.column, Operator: operator, Fuzziness: fuzziness, Boost: t.boost}
+}
+
+// operatorFor returns And for a binding word that may have several tokens.
+func operatorFor(word string, binding bool) Operator {
+	if binding && strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf || !inWord(r) }) {
+		return And
+	}
+	return Or
+}
+
+// isCompound reports whether word is one name in several parts, such as e-mail, os.Open
+// or max_rows.
+func isCompound(word string) bool {
+	const joiners = "-._"
+	word = strings.TrimFunc(word, func(r rune) bool { return !inWord(r) })
+	return strings.ContainsAny(word, joiners) &&
+		!strings.ContainsFunc(word, func(r rune) bool { return !inWord(r) && !strings.ContainsRune(joiners, r) })
+}
