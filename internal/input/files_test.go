@@ -1,0 +1,33 @@
+package input
+
+import (
+	"os"
+	"testing"
+)
+
+func TestAFolderGivesARowForEachTextFile(t *testing.T) {
+	inFolder(t, map[string]string{
+		"notes/b.md": "two\r\nlines", "notes/a/deep.txt": asUTF16("deep"), "notes/empty": "",
+		"notes/picture.png": "\x89PNG\x00", "notes/.git/config": "hidden", "notes/out/manifest.json": "{}",
+	})
+	r := read(t.Context(), Options{Skip: "./notes/out/"}, MaxRowBytes, "notes/")
+	r.wantRows(t, "path=notes/a/deep.txt|text=deep", "path=notes/b.md|text=two\nlines", "path=notes/empty|text=")
+	r.wantRemark(t, "skipped the binary file notes/picture.png")
+}
+
+func TestLinksToFilesAreFollowedButNotLinksToFolders(t *testing.T) {
+	inFolder(t, map[string]string{"notes/a": "one", "elsewhere/b": "two"})
+	for link, target := range map[string]string{"notes/b": "../elsewhere/b", "notes/loop": ".", "notes/broken": "nowhere", "link": "notes"} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Skip(err) // Windows needs a privilege
+		}
+	}
+	read(t.Context(), Options{}, MaxRowBytes, "link").wantRows(t, "path=link/a|text=one", "path=link/b|text=two")
+}
+
+func TestAFolderOfTablesIsReadAsTablesOnRequest(t *testing.T) {
+	inFolder(t, map[string]string{"parts/0.jsonl": `{"t": "a"}`, "parts/1.jsonl.gz": gzipped(`{"t": "b"}`), "parts/_SUCCESS": ""})
+	read(t.Context(), Options{}, MaxRowBytes, "parts").wantRemark(t, "pass --format jsonl")
+	read(t.Context(), Options{Format: JSONLines}, MaxRowBytes, "parts").wantRows(t, "t=a", "t=b")
+	read(t.Context(), Options{Format: CSV}, MaxRowBytes, "parts").wantError(t, "parts: the folder has no csv files")
+}

@@ -1,0 +1,139 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// A layout is how a CSV or TSV file is set out.
+type layout struct {
+	separator  byte
+	headerLine int
+}
+
+// A sampled record is one from the head of a file.
+type sampled struct {
+	fields []string
+	filled int
+	line   int
+}
+
+// findLayout works out from a file's head whatever the options leave open.
+func (s *scan) findLayout(head []byte, format Format) layout {
+	separators := []byte(",\t;|")
+	if format == TSV {
+		separators = []byte("\t,;|")
+	}
+	// Excel reads, and some programs write, a first line that gives the separator.
+	firstLine := 1
+	if hint := bytes.TrimPrefix(head, []byte(`"`)); len(hint) > 5 && bytes.EqualFold(hint[:4], []byte("sep=")) {
+		separators, firstLine = []byte{hint[4]}, 2
+	}
+	if s.opts.Separator != 0 {
+		separators = []byte{s.opts.Separator}
+	}
+	firstLine = max(firstLine, s.opts.HeaderLine)
+
+	var best layout
+	var bestFit []int
+	for i, separator := range separators {
+		records := sample(head, separator, firstLine)
+		if len(records) == 0 {
+			records = []sampled{{line: firstLine}}
+		}
+		width, agree := usualWidth(records)
+		header := records[0]
+		if s.opts.HeaderLine == 0 && !s.opts.NoHeader {
+			header = findHeader(records, width, s.catalog.named())
+		}
+		// A separator that leaves the header whole is believed only if it cuts
+		// all the rest alike. Reading then stops, and asks where the header is.
+		fit := []int{0, 0, 0}
+		switch {
+		case len(header.fields) > 1:
+			fit = []int{2, agree, width}
+		case width > 1 && agree > 1 && agree >= countFilled(records)-1:
+			fit = []int{1, agree, width}
+		}
+		if i == 0 || slices.Compare(fit, bestFit) > 0 {
+			best, bestFit = layout{separator, header.line}, fit
+		}
+	}
+	return best
+}
+
+// sample returns the first records from firstLine on, starting with one that is not blank.
+func sample(head []byte, separator byte, firstLine int) []sampled {
+	const enough = 100
+	r := recordReader{lines: newLineReader(bufio.NewReader(bytes.NewReader(head)), head, len(head)), separator: separator}
+	var records []sampled
+	for err := r.lines.skipTo(firstLine); err == nil && len(records) < enough; {
+		if err = r.next(); err == nil && (len(records) > 0 || filled(r.fields) > 0) {
+			records = append(records, sampled{slices.Clone(r.fields), filled(r.fields), r.line})
+		}
+	}
+	return records
+}
+
+// usualWidth returns the commonest number of fields, and how many records have it.
+func usualWidth(records []sampled) (width, agree int) {
+	counts := map[int]int{}
+	for _, r := range records {
+		if n := len(r.fields); r.filled > 0 && !isComment(r) {
+			if counts[n]++; counts[n] > agree || counts[n] == agree && n > width {
+				width, agree = n, counts[n]
+			}
+		}
+	}
+	return width, agree
+}
+
+func countFilled(records []sampled) int {
+	n := 0
+	for _, r := range records {
+		n += min(r.filled, 1)
+	}
+	return n
+}
+
+func isComment(r sampled) bool {
+	return len(r.fields) > 0 && strings.HasPrefix(r.fields[0], "# ")
+}
+
+// findHeader returns the first record, unless that is plainly a title or a
+// note: it has less in it than a record below, and either is set apart from
+// that one or lacks a column that was asked for and that one has.
+func findHeader(records []sampled, width int, named []string) sampled {
+	namesColumn := func(r sampled) bool {
+		return slices.ContainsFunc(r.fields, func(field string) bool {
+			return slices.ContainsFunc(named, func(name string) bool { return Fold(name) == Fold(field) })
+		})
+	}
+	widestAbove := 0
+	for i, r := range records {
+		fuller := len(r.fields) == width && r.filled > widestAbove
+		switch {
+		case namesColumn(r) && fuller:
+			return r
+		case namesColumn(r):
+			return records[0]
+		case i > 0 && fuller && r.filled > 1 && !isComment(r) && setsApart(records[i-1], width):
+			return r
+		case !isComment(r) || len(r.fields) == width && r.filled > 1:
+			widestAbove = max(widestAbove, r.filled)
+		}
+		// Past a record that could be the header, a blank row is only a blank row.
+		if len(named) == 0 && len(r.fields) == width && r.filled > 1 {
+			break
+		}
+	}
+	return records[0]
+}
+
+// setsApart reports whether a record is blank, a comment, or a spreadsheet's
+// title: one cell, with empty ones beside it.
+func setsApart(r sampled, width int) bool {
+	return r.filled == 0 || isComment(r) || r.filled == 1 && len(r.fields) == width && r.fields[0] != ""
+}

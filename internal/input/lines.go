@@ -1,0 +1,95 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+)
+
+var errLineTooLong = errors.New("the line is too long")
+
+// A lineReader splits text at LF and CRLF or, in a file from an old Mac, at CR.
+type lineReader struct {
+	r      *bufio.Reader
+	end    byte
+	limit  int
+	number int // of the line last returned, from 1
+}
+
+func newLineReader(r *bufio.Reader, head []byte, limit int) *lineReader {
+	l := &lineReader{r: r, end: '\n', limit: limit}
+	first := bytes.IndexAny(head, "\r\n")
+	if first >= 0 && head[first] == '\r' && bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) {
+		l.end = '\r'
+	}
+	return l
+}
+
+// next returns a line without its end, or io.EOF.
+func (l *lineReader) next() (string, error) {
+	l.number++
+	line, err := l.r.ReadSlice(l.end)
+	var parts []string
+	size := len(line)
+	for errors.Is(err, bufio.ErrBufferFull) {
+		if size > l.limit {
+			return "", errLineTooLong
+		}
+		parts = append(parts, string(line))
+		line, err = l.r.ReadSlice(l.end)
+		size += len(line)
+	}
+	if err != nil && (size == 0 || !errors.Is(err, io.EOF)) {
+		return "", err
+	}
+	text := string(line)
+	if parts != nil {
+		text = strings.Join(append(parts, text), "")
+	}
+	return strings.TrimRight(text, "\r\n"), nil
+}
+
+// skipTo makes the line with this number the next.
+func (l *lineReader) skipTo(number int) (err error) {
+	for err == nil && l.number+1 < number {
+		_, err = l.next()
+	}
+	return err
+}
+
+// readLines makes a row of each line. A blank one is a null, so that row ids
+// keep step with line numbers.
+func (s *scan) readLines(f *file, lines *lineReader) error {
+	columns, err := s.declareText("text")
+	if err != nil || s.surveying {
+		return err
+	}
+	s.atLines(f, func() int { return lines.number })
+	for {
+		line, err := lines.next()
+		if err != nil {
+			return s.endOfLines(err)
+		}
+		if strings.TrimSpace(line) != "" {
+			if err := s.add(columns[0], line, false); err != nil {
+				return err
+			}
+		}
+		if err := s.endRow(len(line)); err != nil {
+			return err
+		}
+	}
+}
+
+// endOfLines turns the error that stopped a lineReader into the file's.
+func (s *scan) endOfLines(err error) error {
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil
+	case errors.Is(err, errLineTooLong):
+		return s.errTooLong()
+	}
+	return err
+}

@@ -1,0 +1,99 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// A recordReader splits CSV or TSV into fields, as RFC 4180 says. Unlike
+// encoding/csv, it can take the quotes that people type (5" disk; "Hi," he
+// said) as text without also letting an unclosed one swallow the rows below.
+type recordReader struct {
+	lines     *lineReader
+	separator byte
+
+	fields []string
+	line   int // on which the record starts
+	size   int
+}
+
+// next reads a record into r.fields, or returns io.EOF.
+func (r *recordReader) next() error {
+	rest, err := r.lines.next()
+	r.fields, r.line, r.size = r.fields[:0], r.lines.number, len(rest)
+	for err == nil {
+		var field string
+		if field, rest, err = r.field(strings.TrimLeft(rest, " ")); err == nil {
+			r.fields = append(r.fields, field)
+		}
+		if rest == "" {
+			break
+		}
+		rest = rest[1:]
+	}
+	return err
+}
+
+// field takes a field from the start of text. The rest is empty, or starts
+// with the separator.
+func (r *recordReader) field(text string) (field, rest string, err error) {
+	if strings.HasPrefix(text, `"`) {
+		first := r.lines.number
+		field, rest, err = r.quoted(text[1:])
+		rest = strings.TrimLeft(rest, " ")
+		switch {
+		case err != nil || rest == "" || rest[0] == r.separator:
+			return field, rest, err
+		case r.lines.number > first:
+			return "", "", fmt.Errorf("a quote opens a field, but the next one, on line %d, does not end it; write a quote inside a field as \"\"", r.lines.number)
+		}
+	}
+	if end := strings.IndexByte(text, r.separator); end >= 0 {
+		return text[:end], text[end:], nil
+	}
+	return text, "", nil
+}
+
+// quoted reads up to the closing quote, over as many lines as it takes.
+func (r *recordReader) quoted(text string) (field, rest string, err error) {
+	var earlier strings.Builder
+	for {
+		quote := strings.IndexByte(text, '"')
+		switch {
+		case quote < 0:
+			earlier.WriteString(text)
+			earlier.WriteByte('\n')
+			text, err = r.lines.next()
+			r.size += len(text) + 1
+			if errors.Is(err, io.EOF) {
+				return "", "", errors.New("a quote opens a field that is never closed")
+			} else if err != nil {
+				return "", "", err
+			} else if r.size > r.lines.limit {
+				return "", "", errLineTooLong
+			}
+		case strings.HasPrefix(text[quote:], `""`):
+			earlier.Grow(len(text))
+			earlier.WriteString(text[:quote+1])
+			text = text[quote+2:]
+		case earlier.Len() == 0:
+			return text[:quote], text[quote+1:], nil
+		default:
+			earlier.WriteString(text[:quote])
+			return earlier.String(), text[quote+1:], nil
+		}
+	}
+}
+
+// filled counts the fields that are not blank.
+func filled(fields []string) int {
+	n := 0
+	for _, field := range fields {
+		if strings.TrimSpace(field) != "" {
+			n++
+		}
+	}
+	return n
+}

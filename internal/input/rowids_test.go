@@ -1,0 +1,36 @@
+package input
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+)
+
+func TestRowIDsFromLinesOrABitmap(t *testing.T) {
+	want := []uint64{0, 7, 1 << 60}
+	bitmap, err := roaring64.BitmapOf(want...).ToBytes()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const lines = "\ufeff7\r\n\r\n 0 \r\n1152921504606846976"
+	inFolder(t, map[string]string{
+		"ids.txt": lines, "ids.gz": gzipped(lines), "ids.roaring": string(bitmap),
+		"words.txt": "1\ntwo\n", "bitmap.bin": string(bitmap), "cut.roaring": string(bitmap[:len(bitmap)-1]), "text.roaring": lines,
+	})
+	for _, name := range []string{"ids.txt", "ids.gz", "ids.roaring", "-"} {
+		if ids, err := ReadRowIDs(t.Context(), name, strings.NewReader(lines)); err != nil || !slices.Equal(ids.ToArray(), want) {
+			t.Errorf("%s: got %v, %v", name, ids, err)
+		}
+	}
+	for name, want := range map[string]string{
+		"words.txt":    `words.txt:2: "two" is not a row id`,
+		"bitmap.bin":   "must end in .roaring",
+		"cut.roaring":  "not a portable 64-bit Roaring bitmap",
+		"text.roaring": "not a portable 64-bit Roaring bitmap",
+	} {
+		_, err := ReadRowIDs(t.Context(), name, nil)
+		reading{err: err}.wantError(t, want)
+	}
+}
