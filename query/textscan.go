@@ -40,6 +40,9 @@ func (p *parser) sign() sign {
 
 // field steps over a name and a colon, if the index has a field of that name.
 func (p *parser) field() *field {
+	if startsWithAny(p.rest(), quotes) {
+		return nil // or a run of phrases would be scanned to its end for each of them
+	}
 	word := firstWord(p.rest())
 	colon := indexAny(word, ":")
 	if colon < 0 {

@@ -50,11 +50,7 @@ func faultAt(path, format string, args ...any) error {
 
 // within puts step before the path of err, if err is about one place.
 func within(step string, err error) error {
-	if err == nil {
-		return nil
-	}
-	var e *placeError
-	if errors.As(err, &e) {
+	if e, ok := errors.AsType[*placeError](err); ok {
 		if e.path != "" && e.path[0] != '[' {
 			step += "."
 		}
