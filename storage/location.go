@@ -3,10 +3,10 @@ package storage
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 )
@@ -21,28 +21,49 @@ type place struct {
 
 func locate(location string) (place, error) {
 	at := place{location: location}
-	if path, ok := LocalPath(location); ok {
-		at.store, at.path = localStore{}, path
+	if local, ok := LocalPath(location); ok {
+		at.store, at.path = localStore{}, local
 		return at, nil
 	}
-	scheme, _ := cutScheme(location)
-	return at, fmt.Errorf("unknown scheme %q; the schemes are file, http, https, s3, s3a, oss and hdfs", scheme)
+	scheme, rest := cutScheme(location)
+	at.host, at.path, _ = strings.Cut(rest, "/")
+	switch scheme {
+	case "http", "https":
+		at.store = webStore{}
+		return at, nil
+	case "s3", "s3a", "oss":
+		at.store = s3Store{oss: scheme == "oss"}
+	case "hdfs":
+		at.store, at.path = hdfsStore{}, path.Clean("/"+at.path)
+	default:
+		return at, fmt.Errorf("unknown scheme %q; the schemes are file, http, https, s3, s3a, oss and hdfs", scheme)
+	}
+	if withoutUser(rest) != rest {
+		return at, fmt.Errorf("%s takes its credentials from the environment, not from the URL", scheme)
+	}
+	return at, nil
 }
 
-// blame puts the operation and the location in front of an error. It drops the
-// wrappers that name another path, or a URL with its credentials.
+// blame puts the operation and the location in front of an error.
 func (at place) blame(op string, err error) error {
-	if err == nil || err == io.EOF {
-		return err
+	if err == nil {
+		return nil
+	}
+	return &fs.PathError{Op: op, Path: Redact(at.location), Err: cause(err)}
+}
+
+// cause drops the wrappers that name a draft's path, or a URL with its credentials.
+func cause(err error) error {
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		return e.Err
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
-		err = e.Err
-	} else if e, ok := errors.AsType[*url.Error](err); ok {
-		err = e.Err
+		return e.Err
 	}
-	return &fs.PathError{Op: op, Path: Redact(at.location), Err: err}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
 }
 
 // cutScheme splits a URL at "://". A local path has no scheme.
@@ -58,7 +79,7 @@ func isWeb(scheme string) bool { return scheme == "http" || scheme == "https" }
 
 // LocalPath returns the path that a location names, if it is on this machine.
 // It knows file:///path, and the file:/path that Hadoop writes.
-func LocalPath(location string) (path string, ok bool) {
+func LocalPath(location string) (string, bool) {
 	scheme, rest := cutScheme(location)
 	switch {
 	case scheme == "file":
@@ -82,8 +103,8 @@ func LocalPath(location string) (path string, ok bool) {
 // Join returns the location of a name inside a folder. The name is plain text,
 // and may lead through further folders with "/".
 func Join(folder, name string) string {
-	if path, ok := LocalPath(folder); ok {
-		return filepath.Join(path, name)
+	if local, ok := LocalPath(folder); ok {
+		return filepath.Join(local, name)
 	}
 	query := ""
 	if scheme, _ := cutScheme(folder); isWeb(scheme) {
@@ -102,9 +123,22 @@ func Redact(location string) string {
 	if scheme == "" || scheme == "file" {
 		return location
 	}
-	if i := strings.IndexAny(rest, "?#"); i >= 0 && isWeb(scheme) {
+	rest = withoutUser(rest)
+	// Elsewhere than on the web, "?" and "#" are usually part of a name.
+	if i := strings.IndexAny(rest, "?#"); i >= 0 && (isWeb(scheme) || strings.Contains(rest[i:], "=")) {
 		rest = rest[:i]
 	}
+	return scheme + "://" + rest
+}
+
+// withoutUser drops the user and password from what follows a URL's scheme. A
+// password may have been typed with a bare "/" in it, as many secret keys have:
+// it then shows as a port that is not a number.
+func withoutUser(rest string) string {
 	authority, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + rest[strings.LastIndexByte(authority, '@')+1:]
+	host := authority[strings.LastIndexAny(authority, "@]")+1:]
+	if _, port, _ := strings.Cut(host, ":"); strings.HasSuffix(host, ":") || strings.Trim(port, "0123456789") != "" {
+		authority = rest
+	}
+	return rest[strings.LastIndexByte(authority, '@')+1:]
 }

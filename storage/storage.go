@@ -26,6 +26,12 @@ var (
 	ErrFolder = errors.New("is a folder")
 )
 
+// unsupported says why a store cannot do something.
+type unsupported string
+
+func (u unsupported) Error() string { return string(u) }
+func (unsupported) Unwrap() error   { return errors.ErrUnsupported }
+
 // An Object is a file that is open for positional reads. One that is remote
 // also has the method ReadAtContext of archive.ContextReaderAt.
 type Object interface {
@@ -38,12 +44,11 @@ type Object interface {
 // An Entry describes a file or a folder.
 type Entry struct {
 	Name   string // without its folder
-	Size   int64  // 0 for a folder
+	Size   int64  // 0 for a folder, or if a web server does not say
 	Folder bool
 }
 
-// A store is a file system, a bucket or a web server. It gives each of its
-// files a path, in a form of its own.
+// A store is one kind of place that files are kept in.
 type store interface {
 	open(ctx context.Context, at place) (Object, error)
 	stream(ctx context.Context, at place) (io.ReadCloser, error)

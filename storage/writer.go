@@ -37,7 +37,8 @@ func Create(ctx context.Context, location string) (*Writer, error) {
 
 // CreateExclusive is like Create, but Commit fails with fs.ErrExist if the
 // location is taken: of several writers, exactly one succeeds. Only local disks
-// and S3 can promise that, and other stores give errors.ErrUnsupported.
+// and S3 can promise that, and other stores give errors.ErrUnsupported. For S3
+// the file is held in memory until Commit.
 func CreateExclusive(ctx context.Context, location string) (*Writer, error) {
 	return create(ctx, location, true)
 }
