@@ -189,9 +189,13 @@ func (t *catalog) checkNamed(columns []*column) error {
 	return nil
 }
 
+func (t *catalog) hasText() bool {
+	return slices.ContainsFunc(t.columns, func(c *column) bool { return c.holdsText && !t.isID(c) })
+}
+
 // checkText returns an error if there is nothing to index.
 func (t *catalog) checkText() error {
-	if len(t.opts.Text) > 0 || slices.ContainsFunc(t.columns, func(c *column) bool { return c.holdsText && !t.isID(c) }) {
+	if len(t.opts.Text) > 0 || t.hasText() {
 		return nil
 	}
 	return fmt.Errorf("no column holds text to index; choose with --column among %s", List(names(t.columns)))

@@ -156,7 +156,7 @@ func (in *Input) survey(ctx context.Context, whole bool) error {
 	case errors.Is(err, errSurveyed):
 		err = in.catalog.checkText()
 	case err == nil:
-		err = in.checkColumns(s.rows == 0 && len(in.catalog.columns) == 0)
+		err = in.checkColumns(s.rows == 0 && !in.catalog.hasText())
 	}
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -42,6 +43,9 @@ func (s *scan) readJSON(f *file, text io.Reader) error {
 	// row the last good token is the better place to point at.
 	if j.decoder.StackDepth() == 0 {
 		j.errorAt = syntax.ByteOffset
+	}
+	if regexp.MustCompile(`^[\s:,]*(NaN|-?Infinity)`).Match(j.decoder.UnreadBuffer()) {
+		return errors.New("invalid JSON: it has no NaN or Infinity; write null instead")
 	}
 	return fmt.Errorf("invalid JSON: %w", syntax.Err)
 }

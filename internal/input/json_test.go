@@ -28,6 +28,7 @@ func TestJSONFaultsNameTheirLine(t *testing.T) {
 		`a.jsonl:2: invalid JSON: invalid character`:            `{"id": 2, "text": "b"` + "\n" + good,
 		`a.jsonl:4: invalid JSON`:                               "\n\nwords\n",
 		`a.jsonl:2: invalid JSON: the file ends in the middle`:  `{"id": 2, "text": "b`,
+		`a.jsonl:2: invalid JSON: it has no NaN`:                `{"id": 2, "price": NaN}`,
 		`a.jsonl:2: a row must be a JSON object`:                `"b"`,
 		`a.jsonl:2: column "id": "-2" is not a row id`:          `{"id": -2}`,
 		`a.jsonl:2: column "id": "1e17" is not a row id`:        `{"id": 1e17}`,

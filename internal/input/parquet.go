@@ -96,6 +96,7 @@ func (s *scan) readParquet(ctx context.Context, f *file, source io.ReaderAt, siz
 		}
 	}
 	if s.surveying {
+		s.rows += file.NumRows()
 		return nil
 	}
 	p := parquetRows{scan: s, columns: wanted}

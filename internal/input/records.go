@@ -10,6 +10,7 @@ import (
 // A recordReader splits CSV or TSV into fields, as RFC 4180 says. Unlike
 // encoding/csv, it can take the quotes that people type (5" disk; "Hi," he
 // said) as text without also letting an unclosed one swallow the rows below.
+// Spaces around a field are dropped, unless they are inside its quotes.
 type recordReader struct {
 	lines     *lineReader
 	separator byte
@@ -50,10 +51,11 @@ func (r *recordReader) field(text string) (field, rest string, err error) {
 			return "", "", fmt.Errorf("a quote opens a field, but the next one, on line %d, does not end it; write a quote inside a field as \"\"", r.lines.number)
 		}
 	}
-	if end := strings.IndexByte(text, r.separator); end >= 0 {
-		return text[:end], text[end:], nil
+	end := strings.IndexByte(text, r.separator)
+	if end < 0 {
+		end = len(text)
 	}
-	return text, "", nil
+	return strings.TrimRight(text[:end], " "), text[end:], nil
 }
 
 // quoted reads up to the closing quote, over as many lines as it takes.

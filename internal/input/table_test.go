@@ -15,7 +15,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"a title":            "Places,,\n,,\nid,title,price\n1,\"lake, small\",3\n2,hill,4\n",
 		"a comment":          "# exported today\nid,title\n1,\"lake, small\"\n2,hill\n",
 		"blank rows":         "id,title\n\n1,\"lake, small\"\n,\n2,hill\n\n",
-		"spaces":             "id, title\n1, \"lake, small\"\n2, hill\n",
+		"spaces":             "id, title\n1, \"lake, small\"\n2, hill \n",
 		"a last separator":   "id,title,\n1,\"lake, small\",\n2,hill,\n",
 		"a data frame's ids": ",id,title\n0,1.0,\"lake, small\"\n1,2.0,hill\n",
 	} {
@@ -41,6 +41,7 @@ func TestTableFaultsNameTheirLine(t *testing.T) {
 		"a.csv:3: a quote opens a field that is never closed":         "n,text\n1,a\n2,\"b\n3,c\n",
 		"a.csv:2: a quote opens a field, but the next one, on line 3": "n,text\n1,\"a\n2,\"b\"\n",
 		`a.csv:3: field 3 ("c") is under no column`:                   "n,text\n1,a\n2,b,c\n3,d\n",
+		"a.csv: there are no rows":                                    "n,text\n",
 		"a.csv:1: this line starts with a number":                     "1,a\n2,b\n",
 	} {
 		readOne(t, "a.csv", content, Options{}).wantError(t, want)
@@ -57,7 +58,7 @@ func TestWhatEncodingCSVWritesIsReadBack(t *testing.T) {
 			for range random.IntN(6) {
 				text += pieces[random.IntN(len(pieces))]
 			}
-			return text + "x" + pieces[random.IntN(len(pieces))]
+			return text + "x" + strings.Trim(pieces[random.IntN(len(pieces))], " ") // it leaves a last space unquoted
 		}
 		records, want := [][]string{{"a", "b"}}, []string(nil)
 		for range 1 + random.IntN(8) {
