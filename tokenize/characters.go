@@ -1,7 +1,6 @@
 package tokenize
 
 import (
-	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -44,17 +43,12 @@ func lowerRune(r rune) rune {
 	return r
 }
 
-func appendLowerASCII(dst []byte, word string) []byte {
-	for ; len(word) > 8; word = word[8:] {
-		dst = binary.LittleEndian.AppendUint64(dst, lowerLanes(load64(word), highBits))
-	}
-	size := len(dst) + len(word)
-	return binary.LittleEndian.AppendUint64(dst, lowerLanes(loadShort(word), highBits))[:size]
-}
+func isUpperASCII(b byte) bool { return b-'A' < 26 }
 
-func isLowerASCII(word string) bool {
-	for i := range len(word) {
-		if b := word[i]; b >= utf8.RuneSelf || b-'A' < 26 {
+// isPlain reports whether word is all lower-case ASCII, Han and kana, which no filter but a stemmer changes.
+func isPlain(word string) bool {
+	for _, r := range word {
+		if r >= utf8.RuneSelf && (r < 0x3000 || r > 0x9FFF) || r >= 'A' && r <= 'Z' {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package tokenize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -8,13 +9,21 @@ import (
 // MaxTermBytes is the size of the longest term.
 const MaxTermBytes = 65530
 
+// maxWordBytes is the size of the longest word that folding could shrink to a term. Stemmers take
+// quadratic time on some words, so they must not see longer ones.
+const maxWordBytes = 3 * MaxTermBytes
+
+// emptyStem is the term of a word that is all suffix, since no term is empty. As in Paimon's native
+// engine, such words find each other.
+const emptyStem = "∅"
+
 // filter runs a word that a tokenizer found through every filter, and fills in all of t but its place.
 func (s *settings) filter(t *Token, word string) {
-	if len(word) >= s.maxLength {
+	if len(word) >= s.maxLength || len(word) > maxWordBytes {
 		t.Term, t.Written, t.Dropped = word, word, TooLong
 		return
 	}
-	plain := isLowerASCII(word) // neither lower-casing nor folding has anything to do
+	plain := isPlain(word)
 	if !plain {
 		word = s.lower(word)
 	}
@@ -22,10 +31,7 @@ func (s *settings) filter(t *Token, word string) {
 	t.Term, t.Written, t.Counted = word, word, !stopped
 	if s.stem {
 		if stem := s.language.stem(word); stem != word {
-			t.Counted = !s.isStopWord(stem)
-			if stem != "" {
-				t.Term = stem
-			}
+			t.Term, t.Counted = cmp.Or(stem, emptyStem), !s.isStopWord(stem)
 		}
 	}
 	if !plain {

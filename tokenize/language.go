@@ -42,7 +42,7 @@ type language struct {
 //go:embed stopwords/*.txt
 var stopLists embed.FS
 
-var english = &language{name: "english", code: "en", stem: snowball(porter2.Stem)}
+var english = &language{name: "english", code: "en", stem: englishStem}
 
 var languages = []*language{
 	{name: "arabic", stem: snowball(arabic.Stem)},
@@ -95,6 +95,15 @@ func snowball(run func(*snowballstem.Env) bool) func(string) string {
 		run(env)
 		return env.Current()
 	}
+}
+
+// englishStem spares the stemmer the many words, names and numbers, whose last byte ends none of its
+// suffixes. In those it could only drop a first apostrophe, or lower-case a Y.
+func englishStem(word string) string {
+	if word == "" || strings.IndexByte("cdegilmnrsty'", word[len(word)-1]) < 0 && !strings.ContainsAny(word, "'Y") {
+		return word
+	}
+	return snowball(porter2.Stem)(word)
 }
 
 // scandinavian uses kljensen's stemmer for the words on which it is exact: those that it does not

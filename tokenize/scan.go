@@ -3,10 +3,26 @@ package tokenize
 import (
 	"slices"
 	"strings"
+	"unsafe"
+
+	"github.com/tarn/tarn/tokenize/internal/jieba"
 )
 
-// wordsAtOnce is how many words are looked up together: enough for their cache misses to overlap.
-const wordsAtOnce = 256
+const (
+	wordsAtOnce = 256     // words that are looked up together: enough for their cache misses to overlap
+	largeText   = 1 << 20 // the scratch memory of a text above this size is let go
+)
+
+// scratch is the memory that Scan reuses from one text to the next.
+type scratch struct {
+	marked markedText
+	batch  batch
+	probes []slot
+	cutter jieba.Cutter
+	piece  []byte
+}
+
+func newScratch() scratch { return scratch{batch: batch{bounds: make([]int, 0, 2*wordsAtOnce)}} }
 
 // A Stream collects the tokens of scanned values.
 type Stream struct {
@@ -24,12 +40,14 @@ type Stream struct {
 func (v *Vocabulary) Scan(s *Stream, text string) (length int) {
 	first := len(s.Terms)
 	if v.analyzer.tokenizer == simpleTokenizer {
+		v.marked.set(text, v.analyzer.lowerCase)
 		for at := 0; at < len(text); {
-			v.batch.bounds, at = nextRuns(v.batch.bounds, text, at)
+			v.batch.bounds, at = v.marked.nextRuns(v.batch.bounds, at)
 			length += v.appendBatch(s, text, false)
 		}
 	} else {
 		text, _ = compose(text)
+		v.marked.set(text, v.analyzer.lowerCase)
 		hasNUL := strings.IndexByte(text, 0) >= 0
 		split := splitter{analyzer: v.analyzer, text: text, cutter: v.cutter}
 		for v.batch = split.next(v.batch); v.batch.len() > 0; v.batch = split.next(v.batch) {
@@ -40,6 +58,9 @@ func (v *Vocabulary) Scan(s *Stream, text string) (length int) {
 	for len(s.Terms) > first && s.Terms[len(s.Terms)-1] == 0 {
 		s.Terms = s.Terms[:len(s.Terms)-1]
 	}
+	if len(text) > largeText {
+		v.scratch = newScratch()
+	}
 	return length
 }
 
@@ -47,17 +68,17 @@ func (v *Vocabulary) Scan(s *Stream, text string) (length int) {
 // hasNUL says that a token may hold NUL.
 func (v *Vocabulary) appendBatch(s *Stream, text string, hasNUL bool) (length int) {
 	first, bounds := len(s.Terms), v.batch.bounds
-	v.entries = slices.Grow(v.entries[:0], v.batch.len())[:v.batch.len()]
+	v.probes = slices.Grow(v.probes[:0], v.batch.len())[:v.batch.len()]
 	if hasNUL {
-		clear(v.entries)
+		clear(v.probes)
 	} else {
-		v.words.glance(v.entries, text, bounds, v.analyzer.lowerCase)
+		v.words.glance(v.probes, v.marked.keys, bounds)
 	}
-	for i := 0; i < len(v.entries); i++ {
-		n, added := appendKnown(s, v.entries[i:])
+	for i := 0; i < len(v.probes); i++ {
+		n, added := appendKnown(s, v.probes[i:])
 		length += added
-		if i += n; i < len(v.entries) {
-			length += v.appendToken(s, text[bounds[2*i]:bounds[2*i+1]])
+		if i += n; i < len(v.probes) {
+			length += v.appendToken(s, text, bounds[2*i], bounds[2*i+1])
 		}
 	}
 	if positions := v.batch.positions; len(positions) > 0 {
@@ -72,12 +93,12 @@ func (v *Vocabulary) appendBatch(s *Stream, text string, hasNUL bool) (length in
 	return length
 }
 
-// appendKnown appends the terms of the n entries before the first unknown one.
-func appendKnown(s *Stream, entries []uint32) (n, length int) {
-	terms := slices.Grow(s.Terms, len(entries))
-	room := terms[len(terms):][:len(entries)]
-	for ; n < len(entries) && entries[n] != 0; n++ {
-		e := entry(entries[n])
+// appendKnown appends the terms of the n probes before the first that found nothing.
+func appendKnown(s *Stream, probes []slot) (n, length int) {
+	terms := slices.Grow(s.Terms, len(probes))
+	room := terms[len(terms):][:len(probes)]
+	for ; n < len(probes) && probes[n].value != 0; n++ {
+		e := entry(probes[n].value)
 		room[n] = e.term()
 		length += int(e & counted)
 	}
@@ -86,23 +107,39 @@ func appendKnown(s *Stream, entries []uint32) (n, length int) {
 }
 
 // appendToken appends the term of a token, or the terms of a run, that a glance did not find.
-func (v *Vocabulary) appendToken(s *Stream, token string) (length int) {
+func (v *Vocabulary) appendToken(s *Stream, text string, start, end int) (length int) {
 	// Only whole, composed words are learned, so a run that is known is one of them.
-	if e := v.find(token); e != 0 {
+	key := v.marked.key(start, end)
+	if e := v.find(key); e != 0 {
 		return s.append(e)
 	}
-	if v.analyzer.tokenizer != simpleTokenizer || isASCII(token) {
-		return s.append(v.learn(s, token))
+	if v.analyzer.tokenizer != simpleTokenizer || isASCII(key) {
+		return s.append(v.learn(s, key))
 	}
-	token, _ = compose(token)
-	for start, end := nextWord(token, 0); start < end; start, end = nextWord(token, end) {
-		e := v.find(token[start:end])
+	run, _ := compose(text[start:end])
+	for start, end := nextWord(run, 0); start < end; start, end = nextWord(run, end) {
+		key := v.pieceKey(run[start:end])
+		e := v.find(key)
 		if e == 0 {
-			e = v.learn(s, token[start:end])
+			e = v.learn(s, key)
 		}
 		length += s.append(e)
 	}
 	return length
+}
+
+// pieceKey returns the key of a word that was cut from a run. It is valid until the next call.
+func (v *Vocabulary) pieceKey(word string) string {
+	if !v.analyzer.lowerCase {
+		return word
+	}
+	v.piece = append(v.piece[:0], word...)
+	for i, b := range v.piece {
+		if isUpperASCII(b) {
+			v.piece[i] += 'a' - 'A'
+		}
+	}
+	return unsafe.String(&v.piece[0], len(v.piece))
 }
 
 func (s *Stream) append(e entry) (length int) {

@@ -1,6 +1,7 @@
 package tokenize
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
@@ -71,32 +72,28 @@ var keyMasks = [shortKeyBytes + 2]slot{
 	{1<<64 - 1, 1<<32 - 1, 0}, {},
 }
 
-// glance sets values[i] to the value of the key text[bounds[2*i]:bounds[2*i+1]], its ASCII lower-cased
-// if lower is set, if that key is short and in its first choice of slot. Otherwise it sets zero.
-// No key may end in NUL.
+// glance sets probes[i].value to the value of the key text[bounds[2*i]:bounds[2*i+1]], if that key is
+// short and in its first choice of slot, and otherwise to zero. No key may end in NUL, and text must
+// have room for a short key past the last.
 //
-// No branch depends on what a slot holds, so the cache misses of many keys overlap.
-func (t *table) glance(values []uint32, text string, bounds []int, lower bool) {
-	var caseLanes uint64
-	if lower {
-		caseLanes = highBits
+// The slots are read in a loop of their own, short and with no branch on what they hold, so that the
+// cache misses of many keys overlap.
+func (t *table) glance(probes []slot, text []byte, bounds []int) {
+	all, shift, seeds := t.short.all, t.short.shift&63, t.short.seeds
+	for i := range probes {
+		start, end := bounds[2*i], bounds[2*i+1]
+		key, mask := (*[shortKeyBytes]byte)(text[start:]), &keyMasks[min(uint(end-start), shortKeyBytes+1)]
+		low, high := binary.LittleEndian.Uint64(key[:])&mask.low, binary.LittleEndian.Uint32(key[8:])&mask.high
+		probes[i] = slot{low, high, uint32(hashShort(low, high, &seeds) >> shift)}
 	}
-	all, shift := t.short.all, t.short.shift&63
-	for i := range values {
-		start := bounds[2*i]
-		size := bounds[2*i+1] - start
-		var low uint64
-		var high uint32
-		if start+shortKeyBytes <= len(text) {
-			key, mask := text[start:start+shortKeyBytes], &keyMasks[min(uint(size), shortKeyBytes+1)]
-			low, high = load64(key)&mask.low, load32(key[8:])&mask.high
-		} else {
-			low, high = shortKey(text[start : start+size])
+	for i := range probes {
+		p := &probes[i]
+		s := &all[p.value]
+		value := s.value
+		if s.low^p.low|uint64(s.high^p.high) != 0 {
+			value = 0
 		}
-		low, high = lowerLanes(low, caseLanes), uint32(lowerLanes(uint64(high), caseLanes))
-		s := &all[hashShort(low, high, &t.short.seeds)>>shift]
-		_, found := bits.Sub64(s.low^low|uint64(s.high^high), 1, 0)
-		values[i] = s.value & -uint32(found)
+		p.value = value
 	}
 }
 

@@ -2,9 +2,6 @@ package tokenize
 
 import (
 	"encoding/binary"
-	"unsafe"
-
-	"github.com/tarn/tarn/tokenize/internal/jieba"
 )
 
 // A Vocabulary numbers the distinct terms of the texts that it scans, from 1, in the order met.
@@ -20,10 +17,7 @@ type Vocabulary struct {
 	termEnds []int  // term n is termText[termEnds[n-1]:termEnds[n]]
 	written  []byte // for TakeWritten: a term's number, a word's size and the word, again and again
 
-	batch   batch
-	entries []uint32
-	cutter  jieba.Cutter
-	lowered []byte
+	scratch
 }
 
 // An entry is what the filters made of a word: a term's number, or 0 if the word is dropped, above
@@ -40,10 +34,7 @@ func (e entry) term() uint32 { return uint32(e >> flagBits) }
 
 // NewVocabulary returns an empty vocabulary.
 func (a *Analyzer) NewVocabulary() *Vocabulary {
-	return &Vocabulary{
-		analyzer: a, words: newTable(), derived: newTable(), termEnds: []int{0},
-		batch: batch{bounds: make([]int, 0, 2*wordsAtOnce)},
-	}
+	return &Vocabulary{analyzer: a, words: newTable(), derived: newTable(), termEnds: []int{0}, scratch: newScratch()}
 }
 
 // Len returns the highest term number.
@@ -70,33 +61,21 @@ func (v *Vocabulary) Size() int {
 	return v.words.size() + v.derived.size() + cap(v.termText) + 8*cap(v.termEnds) + cap(v.written)
 }
 
-// key returns the key of a word in words. It is valid until the next call.
-func (v *Vocabulary) key(word string) string {
-	if !v.analyzer.lowerCase {
-		return word
-	}
-	v.lowered = appendLowerASCII(v.lowered[:0], word)
-	return unsafe.String(unsafe.SliceData(v.lowered), len(word)) // saves allocating; nothing keeps a key
-}
-
 func (v *Vocabulary) canRemember(word string) bool {
 	return word != "" && len(word) < min(v.analyzer.maxLength, MaxTermBytes+1)
 }
 
-// find returns the entry of a word, which is zero if it has not been learned.
+// find returns the entry of a word, given as its key, which is zero if it has not been learned.
 func (v *Vocabulary) find(word string) entry {
 	if !v.canRemember(word) {
 		return 0
 	}
-	return entry(v.words.get(v.key(word)))
+	return entry(v.words.get(word))
 }
 
 // learn filters a word that is not in words, and remembers the result unless the word is too long.
+// It keeps no reference to word.
 func (v *Vocabulary) learn(s *Stream, word string) entry {
-	remember := v.canRemember(word)
-	if remember {
-		word = v.key(word)
-	}
 	var t Token
 	v.analyzer.filter(&t, word)
 	e := known
@@ -115,7 +94,7 @@ func (v *Vocabulary) learn(s *Stream, word string) entry {
 			v.written = append(v.written, t.Written...)
 		}
 	}
-	if remember {
+	if v.canRemember(word) {
 		v.words.add(word, uint32(e))
 	}
 	return e

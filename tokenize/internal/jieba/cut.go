@@ -96,7 +96,7 @@ func (c *Cutter) route(block string) float64 {
 		}
 		top, size := math.Inf(-1), 0
 		for _, m := range matches {
-			if score := m.weight - d.logTotal + best[uint8(at+m.size)]; score >= top {
+			if score := d.weights[m.weight] - d.logTotal + best[uint8(at+m.size)]; score >= top {
 				top, size = score, m.size
 			}
 		}

@@ -1,17 +1,16 @@
 package jieba
 
 import (
-	"math"
 	"math/bits"
 	"unicode/utf8"
 )
 
-// A trie holds words and their weights. Its edges stand in one hash table, keyed by parent and
-// character, and a node is named by the slot of the edge that leads to it. It cannot grow.
+// A trie holds the words that start with one character. Its edges stand in a hash table, keyed by
+// parent and character, and a node is named by the slot of the edge that leads to it. It cannot grow.
 type trie struct {
-	edges   []edge
-	shift   uint
-	weights []float64 // the logarithms of frequencies; index 0 is unused
+	first edge // leads to the root, which is the first character
+	edges []edge
+	shift uint8
 }
 
 // An edge packs, from the top: its parent (25 bits), its character (18), whether its node has
@@ -25,10 +24,18 @@ const (
 	keyShift    = 21
 )
 
-// newTrie returns a trie with room for the given number of nodes, which is at most 2^23.
-func newTrie(nodes int) *trie {
+// newTrie returns a trie with room for the given number of nodes, which is below 2^23.
+func newTrie(nodes int) trie {
 	slotBits := bits.Len(uint(2 * nodes))
-	return &trie{edges: make([]edge, 1<<slotBits), shift: uint(64 - slotBits), weights: []float64{0}}
+	return trie{edges: make([]edge, 1<<slotBits), shift: uint8(64 - slotBits)}
+}
+
+// edge returns the edge that leads to a node.
+func (t *trie) edge(node uint64) *edge {
+	if node == root {
+		return &t.first
+	}
+	return &t.edges[node]
 }
 
 // find returns the slot of an edge, or else the free slot where it belongs.
@@ -43,42 +50,31 @@ func (t *trie) find(parent uint64, r rune) uint64 {
 
 // extend returns the child of parent by r, which is new if need be.
 func (t *trie) extend(parent uint64, r rune) uint64 {
-	if parent != root {
-		t.edges[parent] |= hasChildren
-	}
+	*t.edge(parent) |= hasChildren
 	slot := t.find(parent, r)
 	t.edges[slot] |= edge(parent<<18|uint64(r)) << keyShift
 	return slot
 }
 
-// addWeight returns what to set in an edge to end a word of the given frequency there.
-func (t *trie) addWeight(frequency float64) edge {
-	t.weights = append(t.weights, math.Log(frequency))
-	return edge(len(t.weights) - 1)
-}
-
 // A match is a word at the start of some text.
 type match struct {
 	size   int
-	weight float64
+	weight uint32 // an index in the dictionary's weights
 }
 
-// prefixes appends the words that start text, shortest first. Text must be all of a block's characters.
-func (t *trie) prefixes(matches []match, text string) []match {
-	node := uint64(root)
-	for at := 0; at < len(text); {
-		r, size := decode(text[at:])
-		at += size
-		node = t.find(node, r)
-		e := t.edges[node]
+// prefixes appends the words that start text, shortest first. Its first character, the trie's own,
+// ends at at. Text must be all of a block's characters.
+func (t *trie) prefixes(matches []match, text string, at int) []match {
+	for node, e := uint64(root), t.first; ; e = t.edges[node] {
 		if e&weightMask != 0 {
-			matches = append(matches, match{at, t.weights[e&weightMask]})
+			matches = append(matches, match{at, uint32(e & weightMask)})
 		}
-		if e&hasChildren == 0 {
-			break
+		if e&hasChildren == 0 || at == len(text) {
+			return matches
 		}
+		r, size := decode(text[at:])
+		node, at = t.find(node, r), at+size
 	}
-	return matches
 }
 
 // decode is utf8.DecodeRuneInString for valid text, quick for the three bytes of a Chinese character.
