@@ -1,0 +1,135 @@
+package postings
+
+import "math"
+
+const (
+	// Chunk is the most documents in a Batch: enough to pay for a call to each
+	// kernel, and few enough to stay in the first-level cache.
+	Chunk = 1024
+
+	// batchRoom is a power of two above Chunk + decodeSlack, so that masking an index
+	// proves it in range.
+	batchRoom = 2 * Chunk
+	batchMask = batchRoom - 1
+)
+
+// A Batch is some ascending documents of one container, with a value for each: a
+// rank, the bits of a score, or whatever its user keeps there.
+type Batch struct {
+	Key    int
+	N      int
+	docs   [batchRoom]uint16
+	values [batchRoom]uint32
+	hits   [Chunk]Hit
+}
+
+// Docs returns the low 16 bits of the documents.
+func (b *Batch) Docs() []uint16 { return b.docs[:b.N] }
+
+// Values returns the documents' values.
+func (b *Batch) Values() []uint32 { return b.values[:b.N] }
+
+// Hits returns room for the hits of a probe of the batch.
+func (b *Batch) Hits() []Hit { return b.hits[:] }
+
+// Load makes b hold docs, each with its index as a Hit.
+func (b *Batch) Load(key int, docs []uint16) {
+	b.Key, b.N = key, copy(b.docs[:Chunk], docs)
+	for i := range b.N {
+		b.values[i&batchMask] = Hit(i) << 16
+	}
+}
+
+// Keep narrows b to the hits of a probe.
+func (b *Batch) Keep(hits []Hit) {
+	if len(hits) == b.N {
+		return
+	}
+	for i, hit := range hits {
+		from := hit >> 16 & batchMask
+		b.docs[i&batchMask], b.values[i&batchMask] = b.docs[from], b.values[from]
+	}
+	b.N = len(hits)
+}
+
+// KeepRanks narrows b to the hits of a probe, and makes them its values.
+func (b *Batch) KeepRanks(hits []Hit) {
+	for i, hit := range hits {
+		b.docs[i&batchMask], b.values[i&batchMask] = b.docs[hit>>16&batchMask], hit
+	}
+	b.N = len(hits)
+}
+
+// Drop removes the hits of a probe from b.
+func (b *Batch) Drop(hits []Hit) {
+	if len(hits) == 0 {
+		return
+	}
+	const dropped = math.MaxUint32 // neither a rank nor a score
+	for _, hit := range hits {
+		b.values[hit>>16&batchMask] = dropped
+	}
+	n := int(hits[0] >> 16)
+	for i := n; i < b.N; i++ {
+		value := b.values[i&batchMask]
+		b.docs[n&batchMask], b.values[n&batchMask] = b.docs[i&batchMask], value
+		n += int((uint64(value) - dropped) >> 63)
+	}
+	b.N = n
+}
+
+// AtLeast keeps the documents whose scores reach least.
+func (b *Batch) AtLeast(least float32) {
+	if least <= 0 {
+		return
+	}
+	n, below := 0, int(scoreBits(least))-1
+	for i, value := range b.Values() {
+		b.docs[n&batchMask], b.values[n&batchMask] = b.docs[i&batchMask], value
+		n += less(below, int(value))
+	}
+	b.N = n
+}
+
+// scoreBits returns an integer that sorts as the score does. Negative scores give 0.
+func scoreBits(score float32) uint32 { return uint32(max(int32(math.Float32bits(score)), 0)) }
+
+// Gather fills b with documents from a rank on, with their ranks as values, and
+// returns the rank to go on from. It passes over each block whose best saturation,
+// times weight, is below least.
+func (c *Container) Gather(b *Batch, rank int, weight, least float32) int {
+	base := int(c.rank)
+	at, end := base+rank, base+int(c.size)
+	best := c.part.best[:(end-1)/BlockSize+1]
+	b.Key, b.N = int(c.key), 0
+	for at < end && b.N <= Chunk-BlockSize {
+		block := at / BlockSize
+		for block < len(best) && weight*best[block] < least {
+			block++
+		}
+		if block == len(best) {
+			return int(c.size)
+		}
+		stop, limit := block+1, min(len(best), block+(Chunk-b.N)/BlockSize)
+		for stop < limit && weight*best[stop] >= least {
+			stop++
+		}
+		from, to := max(at, block*BlockSize)-base, min(end, stop*BlockSize)-base
+		c.decode(from, to, b.docs[b.N:])
+		values := b.values[b.N:][:to-from]
+		for i := range values {
+			values[i] = uint32(from + i)
+		}
+		b.N, at = b.N+to-from, base+to
+	}
+	return at - base
+}
+
+// Promising estimates how many documents Gather would give.
+func (c *Container) Promising(weight, least float32) int {
+	n := 0
+	for _, best := range c.part.best[c.rank/BlockSize : (c.rank+c.size-1)/BlockSize+1] {
+		n += BlockSize * less(int(scoreBits(least))-1, int(math.Float32bits(weight*best)))
+	}
+	return min(n, int(c.size))
+}

@@ -1,0 +1,98 @@
+package postings
+
+import (
+	"slices"
+
+	"github.com/tarn/tarn/archive"
+)
+
+// A Bitmap is a set of documents in any number of containers, with no frequencies:
+// a filter, or the union of many lists. Its memory is reused after Reset.
+type Bitmap struct {
+	part    part
+	slots   []slot // by key
+	scratch [maxSparse + decodeSlack]uint16
+}
+
+// A slot holds the documents of one key in either form, or in both.
+type slot struct {
+	sparse, dense Container // unused if they have no part
+	uncounted     bool      // dense has changed since it was counted
+}
+
+// Reset empties b, for documents with keys below the given number.
+func (b *Bitmap) Reset(keys int) {
+	b.part.data, b.part.shorts = b.part.data[:0], b.part.shorts[:0]
+	b.slots = slices.Grow(b.slots[:0], keys)[:keys]
+	clear(b.slots)
+}
+
+// Memory returns about how many bytes b uses.
+func (b *Bitmap) Memory() int { return len(b.part.data) + 2*len(b.part.shorts) + 96*len(b.slots) }
+
+// At returns the documents with a key, or nil, in the form that is quickest to list.
+func (b *Bitmap) At(key int) *Container {
+	if s := &b.slots[key]; s.sparse.part != nil {
+		return &s.sparse
+	}
+	return b.Dense(key)
+}
+
+// Dense returns the documents with a key, or nil, in the form that is quickest to probe.
+func (b *Bitmap) Dense(key int) *Container {
+	s := &b.slots[key]
+	switch {
+	case s.uncounted:
+		words := s.dense.bitmap()
+		s.dense.size, s.uncounted = int32(orBitmaps(words, words, words)), false
+	case s.dense.part != nil || s.sparse.part == nil:
+	case s.sparse.size <= maxArray:
+		return &s.sparse
+	default:
+		setBits(b.words(key), s.sparse.array())
+		s.dense.size = s.sparse.size
+	}
+	if s.dense.size == 0 {
+		return nil
+	}
+	return &s.dense
+}
+
+// words returns the dense form of a key, which starts empty.
+func (b *Bitmap) words(key int) *[bitmapBytes]byte {
+	c := &b.slots[key].dense
+	if c.part == nil {
+		*c = Container{part: &b.part, key: int32(key), data: int32(len(b.part.data)), kind: bitmap}
+		b.part.data = append(b.part.data, make([]byte, bitmapBytes)...)
+	}
+	return c.bitmap()
+}
+
+// Add adds a document to a bitmap that was not loaded from the library's.
+func (b *Bitmap) Add(doc uint32) {
+	b.words(int(doc >> 16))[uint16(doc)/8] |= 1 << (doc % 8)
+	b.slots[doc>>16].uncounted = true
+}
+
+// Or adds the documents of a container, which may be nil, as Add does.
+func (b *Bitmap) Or(c *Container) {
+	if c == nil {
+		return
+	}
+	words := b.words(c.Key())
+	if b.slots[c.key].uncounted = true; c.kind == bitmap {
+		orBitmaps(words, c.bitmap(), words)
+	} else {
+		c.decode(0, c.Len(), b.scratch[:])
+		setBits(words, b.scratch[:c.size])
+	}
+}
+
+// AddInline adds the documents of a list that lives in its record, as Add does, and
+// reports whether it does live there.
+func (b *Bitmap) AddInline(fetcher *archive.Fetcher, field *Field, r *Record) bool {
+	if r.inline {
+		fetcher.Fail(field.eachInline(r, func(doc, _ uint32) { b.Add(doc) }))
+	}
+	return r.inline
+}

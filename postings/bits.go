@@ -1,0 +1,65 @@
+package postings
+
+import "slices"
+
+// A bitWriter appends fields of up to 32 bits to a buffer, low bits first.
+type bitWriter struct {
+	buf     []byte
+	pending uint64
+	count   uint // of pending bits, under 8
+}
+
+func (w *bitWriter) put(value uint32, width uint) {
+	w.pending |= uint64(value) << w.count
+	w.count += width
+	w.buf = le.AppendUint64(w.buf, w.pending)[:len(w.buf)+int(w.count/8)]
+	w.pending, w.count = w.pending>>(w.count&56), w.count&7
+}
+
+// putPositions writes each value that has firstFlag at one width, and the rest at another.
+func (w *bitWriter) putPositions(values []uint32, firstWidth, gapWidth uint) {
+	at, pending, count := len(w.buf), w.pending, w.count
+	buf := slices.Grow(w.buf, 4*len(values)+8)
+	buf = buf[:cap(buf)]
+	for _, v := range values {
+		pending |= uint64(v&^firstFlag) << (count & 7)
+		count += gapWidth + (firstWidth-gapWidth)&uint(int32(v)>>31)
+		le.PutUint64(buf[at:at+8], pending)
+		at, pending, count = at+int(count/8), pending>>(count&56), count&7
+	}
+	w.buf, w.pending, w.count = buf[:at], pending, count
+}
+
+// finish pads the last byte and returns the buffer.
+func (w *bitWriter) finish() []byte {
+	if w.count > 0 {
+		w.buf = append(w.buf, byte(w.pending))
+	}
+	w.pending, w.count = 0, 0
+	return w.buf
+}
+
+// bitsAt returns a field of up to 32 bits. The 8 bytes from its first must exist.
+func bitsAt(data []byte, bit, width uint32) uint32 {
+	at := int(bit / 8)
+	return uint32(le.Uint64(data[at:at+8]) >> (bit % 8) & (1<<(width&63) - 1))
+}
+
+// A bitReader takes fields from untrusted bytes. Past their end it reads zeros.
+type bitReader struct {
+	data []byte
+	bit  uint32
+}
+
+func (r *bitReader) get(width uint32) uint32 {
+	data, bit := r.data, r.bit
+	r.bit += width
+	if at := int(bit / 8); at+8 > len(data) {
+		var last [8]byte
+		copy(last[:], data[min(at, len(data)):])
+		data, bit = last[:], bit%8
+	}
+	return bitsAt(data, bit, width)
+}
+
+func (r *bitReader) overrun() bool { return int(r.bit) > 8*len(r.data) }

@@ -1,0 +1,263 @@
+package postings
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A kind is one of the three ways to hold a container's documents.
+type kind uint8
+
+const (
+	array  kind = iota // the 16-bit numbers, in order
+	split              // their low bytes, then their high bytes in unary
+	bitmap             // a bit for each number
+)
+
+const (
+	// maxArray is how many numbers two vector comparisons cover.
+	maxArray = 32
+	// maxSparse is the most documents that any container but a bitmap holds.
+	maxSparse = 4096
+
+	bitmapWords = ContainerDocs / 64
+	bitmapBytes = ContainerDocs / 8
+	// A bucket is the documents of a split container that share a high byte.
+	buckets = 256
+)
+
+// shape returns the kind and stored size of a container of n documents, the
+// last of which has the high byte top. A bitmap starts at one document in 16:
+// from there it is at most 60% larger than a split, and much faster to combine.
+func shape(n, top int) (kind, int) {
+	switch {
+	case n <= maxArray:
+		return array, 2 * n
+	case n <= buckets || n < 16*(top+1):
+		return split, n + (n+top+8)/8
+	}
+	return bitmap, 32 * (top + 1)
+}
+
+// appendContainer encodes documents that ascend and share a key.
+func appendContainer(dst []byte, docs []uint32) []byte {
+	kind, size := shape(len(docs), int(docs[len(docs)-1]>>8&0xff))
+	dst = append(dst, make([]byte, size)...)
+	out := dst[len(dst)-size:]
+	switch kind {
+	case array:
+		for i, doc := range docs {
+			le.PutUint16(out[2*i:], uint16(doc))
+		}
+	case split:
+		lows, unary := out[:len(docs)], out[len(docs):]
+		for i, doc := range docs {
+			bit := uint(i) + uint(doc>>8&0xff)
+			lows[i] = byte(doc)
+			unary[bit/8] |= 1 << (bit % 8)
+		}
+	case bitmap:
+		for _, doc := range docs {
+			out[uint16(doc)/8] |= 1 << (doc % 8)
+		}
+	}
+	return dst
+}
+
+// A store is the memory of some containers.
+type store struct {
+	// data holds splits, and bitmaps at their full size. Padding follows.
+	data []byte
+	// shorts holds arrays, the rank at which each bucket of a split starts, and
+	// the rank at which each word of a bitmap does. Padding follows.
+	shorts []uint16
+}
+
+// room returns how much of a store's data and shorts a container needs.
+func room(n, top int) (data, shorts int) {
+	switch kind, size := shape(n, top); kind {
+	case array:
+		return 0, n
+	case split:
+		return size, buckets + 1
+	default:
+		return bitmapBytes, bitmapWords
+	}
+}
+
+// A Container is the documents of a list that share a key. It is never empty.
+type Container struct {
+	part           *part
+	key, size      int32
+	rank           int32 // of its first posting in the part
+	data, shorts   int32 // where it starts in the part's store
+	kind           kind
+	bestSaturation float32
+}
+
+// Key returns the high bits of the container's document numbers.
+func (c *Container) Key() int { return int(c.key) }
+
+// Len returns the number of documents, which is 0 for a nil container.
+func (c *Container) Len() int {
+	if c == nil {
+		return 0
+	}
+	return int(c.size)
+}
+
+// Best bounds the saturation of every posting.
+func (c *Container) Best() float32 { return c.bestSaturation }
+
+func (c *Container) array() []uint16 { return c.part.shorts[c.shorts:][:c.size] }
+
+func (c *Container) bitmap() *[bitmapBytes]byte { return (*[bitmapBytes]byte)(c.part.data[c.data:]) }
+
+func (c *Container) ranks() *[bitmapWords]uint16 {
+	return (*[bitmapWords]uint16)(c.part.shorts[c.shorts:])
+}
+
+func (c *Container) starts() *[buckets + 1]uint16 {
+	return (*[buckets + 1]uint16)(c.part.shorts[c.shorts:])
+}
+
+// load fills the container's room from its stored bytes, and reports whether they
+// hold as many documents as they should.
+func (c *Container) load(stored []byte) bool {
+	n := 0
+	switch c.kind {
+	case array:
+		for n < int(c.size) {
+			c.array()[n] = le.Uint16(stored[2*n:])
+			n++
+		}
+	case split:
+		copy(c.part.data[c.data:], stored)
+		n = findStarts(stored[c.size:], c.starts())
+	case bitmap:
+		words, ranks := c.bitmap(), c.ranks()
+		copy(words[:], stored)
+		for i := range ranks {
+			ranks[i] = uint16(n)
+			n += bits.OnesCount64(le.Uint64(words[8*i:]))
+		}
+	}
+	return n == int(c.size)
+}
+
+// findStarts notes how many ones come before each zero of unary, and returns their total.
+func findStarts(unary []byte, starts *[buckets + 1]uint16) int {
+	var table [buckets + 1 + 8]uint16
+	bucket, ones := 1, 0
+	for _, b := range unary {
+		out, before := (*[8]uint16)(table[min(bucket, buckets+1):]), &onesBeforeZero[b]
+		base := uint16(ones)
+		out[0], out[1], out[2], out[3] = base+before[0], base+before[1], base+before[2], base+before[3]
+		out[4], out[5], out[6], out[7] = base+before[4], base+before[5], base+before[6], base+before[7]
+		n := bits.OnesCount8(b)
+		bucket, ones = bucket+8-n, ones+n
+	}
+	copy(starts[:], table[:])
+	for i := min(bucket, buckets); i <= buckets; i++ {
+		starts[i] = uint16(ones)
+	}
+	return ones
+}
+
+// decodeSlack is how many entries decoding may overwrite beyond those asked for.
+const decodeSlack = 64
+
+// decode writes the documents of ranks from up to to at the start of out.
+func (c *Container) decode(from, to int, out []uint16) {
+	out = out[:to-from+decodeSlack][:to-from]
+	switch c.kind {
+	case array:
+		copy(out, c.array()[from:])
+	case split:
+		// Posting i is the one at bit i + its high byte.
+		high := lastAtMost(c.starts()[:buckets], from)
+		data, bit := c.part.data[c.data:], from+high
+		decodeSplit(data[int(c.size)+bit/8:], bit%8, high, data[from:], out)
+	case bitmap:
+		word := lastAtMost(c.ranks()[:], from)
+		first := le.Uint64(c.bitmap()[8*word:])
+		for range from - int(c.ranks()[word]) {
+			first &= first - 1
+		}
+		decodeBitmap(c.bitmap(), word, first, out)
+	}
+}
+
+// lastAtMost returns the last index of ascending values whose value is at most x.
+// The first value is 0, and their number is a power of two.
+func lastAtMost(values []uint16, x int) int {
+	if x == 0 && values[1] != 0 {
+		return 0
+	}
+	at := 0
+	for step := len(values) / 2; step > 0; step /= 2 {
+		at += step & -less(int(values[at+step]), x+1)
+	}
+	return at
+}
+
+// A Hit is a document that a probe found: its index among those asked for in the
+// high 16 bits, and its rank in the container in the low 16.
+type Hit = uint32
+
+// Find returns a hit, in order and with no meaningful rank, for each of the
+// ascending docs that the container holds. hits needs room for them all.
+func (c *Container) Find(docs []uint16, hits []Hit) []Hit {
+	hits = hits[:len(docs)]
+	switch {
+	case c.kind == bitmap:
+		return hits[:probeBitmap(c.bitmap(), docs, hits)]
+	case c.kind == split:
+		return hits[:probeSplit(c.part.data[c.data:], c.starts(), docs, hits)]
+	case c.size <= maxArray:
+		return hits[:probeShortArray(c.array(), docs, hits)]
+	}
+	return hits[:probeArray(c.array(), docs, hits)]
+}
+
+// Probe is Find with ranks. Only the containers of a List have them.
+func (c *Container) Probe(docs []uint16, hits []Hit) []Hit {
+	hits = c.Find(docs, hits)
+	if c.kind == bitmap {
+		rankBitmap(c.bitmap(), c.ranks(), hits)
+	}
+	return hits
+}
+
+// Contains reports whether the container holds the low 16 bits of a document.
+func (c *Container) Contains(doc uint16) bool {
+	if c.kind == bitmap {
+		return c.bitmap()[doc/8]>>(doc%8)&1 != 0
+	}
+	if c.kind == array {
+		_, found := slices.BinarySearch(c.array(), doc)
+		return found
+	}
+	starts := c.starts()
+	return slices.Contains(c.part.data[c.data:][starts[doc>>8]:starts[doc>>8+1]], byte(doc))
+}
+
+// Next fills b with the documents from a cursor on, and returns the next cursor.
+// The first cursor is 0, and b is empty once all have been given.
+func (c *Container) Next(b *Batch, cursor int) int {
+	b.Key = int(c.key)
+	if c.kind != bitmap {
+		if b.N = min(Chunk, int(c.size)-cursor); b.N > 0 {
+			c.decode(cursor, cursor+b.N, b.docs[:])
+		}
+		return cursor + b.N
+	}
+	words, end, n := c.bitmap(), cursor, 0
+	for ; end < bitmapWords && n <= Chunk-64; end++ {
+		n += bits.OnesCount64(le.Uint64(words[8*end:]))
+	}
+	if b.N = n; n > 0 {
+		decodeBitmap(words, cursor, le.Uint64(words[8*cursor:]), b.Docs())
+	}
+	return end
+}

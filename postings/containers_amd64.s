@@ -1,0 +1,293 @@
+//go:build !purego
+
+// Twins of the container kernels in kernels.go, which says what they do.
+
+#include "textflag.h"
+
+// A byte of unary at a time: a table gives the high bytes of its ones.
+TEXT ·decodeSplitAVX2(SB), NOSPLIT, $0-88
+	MOVQ         unary_base+0(FP), SI
+	MOVQ         skip+24(FP), CX
+	MOVQ         high+32(FP), AX
+	MOVQ         lows_base+40(FP), DX
+	MOVQ         out_base+64(FP), DI
+	MOVQ         out_len+72(FP), R10
+	LEAQ         ·zerosBeforeOne(SB), R8
+	SUBL         CX, AX                   // the skipped bits will pass for zeros
+	SHLL         $8, AX
+	VMOVD        AX, X0
+	VPBROADCASTW X0, X0
+	MOVBLZX      (SI), AX
+	SHRL         CX, AX
+	SHLL         CX, AX
+	XORL         R9, R9
+
+next:
+	POPCNTL   AX, BX
+	SHLL      $5, AX
+	VPMOVZXBW (DX)(R9*1), X2
+	VPADDW    (R8)(AX*1), X0, X1
+	VPADDW    16(R8)(AX*1), X0, X0
+	VPOR      X2, X1, X1
+	VMOVDQU   X1, (DI)(R9*2)
+	ADDQ      BX, R9
+	INCQ      SI
+	MOVBLZX   (SI), AX
+	CMPQ      R9, R10
+	JB        next
+	RET
+
+// DECODE_BYTE writes the places of the ones in the low byte of DX, and drops that byte.
+#define DECODE_BYTE \
+	MOVBLZX DL, AX             \
+	SHRQ    $8, DX             \
+	POPCNTL AX, BX             \
+	ADDL    AX, AX             \
+	VPADDW  (R8)(AX*8), X0, X1 \
+	VPADDW  X2, X0, X0         \
+	VMOVDQU X1, (DI)           \
+	LEAQ    (DI)(BX*2), DI
+
+TEXT ·decodeBitmapAVX2(SB), NOSPLIT, $0-48
+	MOVQ         words+0(FP), SI
+	MOVQ         at+8(FP), R9
+	MOVQ         first+16(FP), DX
+	MOVQ         out_base+24(FP), DI
+	MOVQ         out_len+32(FP), CX
+	LEAQ         (DI)(CX*2), CX
+	LEAQ         ·onePlaces(SB), R8
+	MOVL         $8, AX
+	VMOVD        AX, X2
+	VPBROADCASTW X2, X2
+	JMP          word
+
+next:
+	INCQ R9
+	MOVQ (SI)(R9*8), DX
+
+word:
+	TESTQ        DX, DX
+	JEQ          next
+	MOVL         R9, AX
+	SHLL         $6, AX
+	VMOVD        AX, X0
+	VPBROADCASTW X0, X0
+	DECODE_BYTE
+	DECODE_BYTE
+	DECODE_BYTE
+	DECODE_BYTE
+	DECODE_BYTE
+	DECODE_BYTE
+	DECODE_BYTE
+	DECODE_BYTE
+	CMPQ         DI, CX
+	JB           next
+	RET
+
+// In the probes SI walks the documents up to CX, R10 is the document's index in the
+// high half of a hit, and R9 counts the hits at DI. A hit is always written, and the
+// carry flag decides whether it stays.
+
+TEXT ·probeShortArrayAVX2(SB), NOSPLIT, $0-80
+	MOVQ    values_base+0(FP), AX
+	MOVQ    values_len+8(FP), DX
+	MOVQ    docs_base+24(FP), SI
+	MOVQ    docs_len+32(FP), CX
+	MOVQ    hits_base+48(FP), DI
+	LEAQ    (SI)(CX*2), CX
+	XORL    R9, R9
+	XORL    R10, R10
+	VMOVDQU (AX), Y0
+	VMOVDQU 32(AX), Y1
+
+	// Packing works within 128-bit halves, so deal the values out to suit it.
+	VPERM2I128 $0x20, Y1, Y0, Y2
+	VPERM2I128 $0x31, Y1, Y0, Y3
+	JMP        more
+
+next:
+	VPBROADCASTW (SI), Y0
+	VPCMPEQW     Y0, Y2, Y1
+	VPCMPEQW     Y0, Y3, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPMOVMSKB    Y0, AX
+	TZCNTL       AX, AX
+	LEAL         (R10)(AX*1), BX
+	MOVL         BX, (DI)(R9*4)
+	CMPL         AX, DX
+	ADCQ         $0, R9
+	ADDL         $0x10000, R10
+	ADDQ         $2, SI
+
+more:
+	CMPQ SI, CX
+	JB   next
+	MOVQ R9, found+72(FP)
+	VZEROUPPER
+	RET
+
+// One comparison covers 32 low bytes from the start of the document's bucket.
+TEXT ·probeSplitAVX2(SB), NOSPLIT, $0-88
+	MOVQ lows_base+0(FP), R8
+	MOVQ starts+24(FP), R11
+	MOVQ docs_base+32(FP), SI
+	MOVQ docs_len+40(FP), CX
+	MOVQ hits_base+56(FP), DI
+	LEAQ (SI)(CX*2), CX
+	XORL R9, R9
+	XORL R10, R10
+	JMP  more
+
+next:
+	MOVBLZX      1(SI), AX
+	MOVWLZX      (R11)(AX*2), BX
+	MOVWLZX      2(R11)(AX*2), DX
+	VPBROADCASTB (SI), Y0
+
+compare:
+	VPCMPEQB  (R8)(BX*1), Y0, Y1
+	VPMOVMSKB Y1, AX
+	LEAL      32(BX), R12
+	CMPL      R12, DX
+	JB        longBucket
+
+settle:
+	TZCNTL AX, AX
+	ADDL   AX, BX
+	LEAL   (R10)(BX*1), AX
+	MOVL   AX, (DI)(R9*4)
+	CMPL   BX, DX
+	ADCQ   $0, R9
+	ADDL   $0x10000, R10
+	ADDQ   $2, SI
+
+more:
+	CMPQ SI, CX
+	JB   next
+	MOVQ R9, found+80(FP)
+	VZEROUPPER
+	RET
+
+longBucket:
+	TESTL AX, AX
+	JNE   settle
+	MOVL  R12, BX
+	JMP   compare
+
+TEXT ·probeBitmapAVX2(SB), NOSPLIT, $0-64
+	MOVQ words+0(FP), R8
+	MOVQ docs_base+8(FP), SI
+	MOVQ docs_len+16(FP), CX
+	MOVQ hits_base+32(FP), DI
+	LEAQ (SI)(CX*2), CX
+	XORL R9, R9
+	XORL R10, R10
+	JMP  more
+
+next:
+	MOVWLZX (SI), AX
+	LEAL    (R10)(AX*1), BX
+	MOVL    BX, (DI)(R9*4)
+	MOVL    AX, DX
+	SHRL    $6, DX
+	MOVQ    (R8)(DX*8), DX
+	BTQ     AX, DX
+	ADCQ    $0, R9
+	ADDL    $0x10000, R10
+	ADDQ    $2, SI
+
+more:
+	CMPQ SI, CX
+	JB   next
+	MOVQ R9, found+56(FP)
+	RET
+
+TEXT ·rankBitmapAVX2(SB), NOSPLIT, $0-40
+	MOVQ words+0(FP), R8
+	MOVQ ranks+8(FP), R11
+	MOVQ hits_base+16(FP), DI
+	MOVQ hits_len+24(FP), CX
+	LEAQ (DI)(CX*4), CX
+	JMP  more
+
+next:
+	MOVL    (DI), R9
+	MOVWLZX R9, AX
+	XORL    AX, R9
+	MOVL    AX, DX
+	SHRL    $6, DX
+	ANDL    $63, AX
+	MOVWLZX (R11)(DX*2), BX
+	BZHIQ   AX, (R8)(DX*8), AX
+	POPCNTQ AX, AX
+	ADDL    BX, R9
+	ADDL    AX, R9
+	MOVL    R9, (DI)
+	ADDQ    $4, DI
+
+more:
+	CMPQ DI, CX
+	JB   next
+	RET
+
+// The bitmap kernels count ones by looking up each nibble, and sum them in Y7.
+#define START_COUNT \
+	VBROADCASTI128 ·nibbleOnes(SB), Y4 \
+	MOVL           $15, AX             \
+	VMOVD          AX, X5              \
+	VPBROADCASTB   X5, Y5              \
+	VPXOR          Y6, Y6, Y6          \
+	VPXOR          Y7, Y7, Y7          \
+	XORL           AX, AX
+
+#define STORE_AND_COUNT \
+	VMOVDQU Y0, (DI)(AX*1) \
+	VPSRLW  $4, Y0, Y1     \
+	VPAND   Y5, Y0, Y0     \
+	VPAND   Y5, Y1, Y1     \
+	VPSHUFB Y0, Y4, Y0     \
+	VPSHUFB Y1, Y4, Y1     \
+	VPADDB  Y0, Y1, Y0     \
+	VPSADBW Y6, Y0, Y0     \
+	VPADDQ  Y0, Y7, Y7     \
+	ADDQ    $32, AX        \
+	CMPQ    AX, $8192
+
+#define FINISH_COUNT \
+	VEXTRACTI128 $1, Y7, X0 \
+	VPADDQ       X0, X7, X0 \
+	VPSRLDQ      $8, X0, X1 \
+	VPADDQ       X0, X1, X0 \
+	VMOVQ        X0, AX     \
+	VZEROUPPER
+
+TEXT ·andBitmapsAVX2(SB), NOSPLIT, $0-40
+	MOVQ         a+0(FP), SI
+	MOVQ         b+8(FP), DX
+	MOVQ         out+16(FP), DI
+	VPBROADCASTQ flip+24(FP), Y3
+	START_COUNT
+
+next:
+	VPXOR (DX)(AX*1), Y3, Y0
+	VPAND (SI)(AX*1), Y0, Y0
+	STORE_AND_COUNT
+	JB    next
+	FINISH_COUNT
+	MOVQ  AX, n+32(FP)
+	RET
+
+TEXT ·orBitmapsAVX2(SB), NOSPLIT, $0-32
+	MOVQ a+0(FP), SI
+	MOVQ b+8(FP), DX
+	MOVQ out+16(FP), DI
+	START_COUNT
+
+next:
+	VMOVDQU (DX)(AX*1), Y0
+	VPOR    (SI)(AX*1), Y0, Y0
+	STORE_AND_COUNT
+	JB      next
+	FINISH_COUNT
+	MOVQ    AX, n+24(FP)
+	RET

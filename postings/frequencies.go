@@ -1,0 +1,120 @@
+package postings
+
+import (
+	"math/bits"
+
+	"github.com/tarn/tarn/internal/wire"
+)
+
+// A posting's extra is its frequency minus one. A block stores the low bits of its
+// extras as planes, a bit for each posting, and patches the few that need more.
+const (
+	maxPlanes = 7
+	patchCost = 2 // bytes, as a rule
+)
+
+// appendExtras encodes the extras of one block.
+func appendExtras(dst []byte, extras []uint32) []byte {
+	var low [BlockSize]byte // 7 bits, and a flag for any above them
+	var all uint32
+	for i, extra := range extras {
+		low[i%BlockSize] = byte(extra&0x7f) | byte(less(0x7f, int(extra))<<7)
+		all |= extra
+	}
+	planeSize := (len(extras) + 7) / 8
+
+	var planes [maxPlanes + 1]uint64
+	var above, patched uint64 // the postings that count planes, or the best count, cannot hold
+	best, bestCost := 0, 1<<30
+	for count := min(bits.Len32(all), maxPlanes); count >= 0; count-- {
+		for i := range planeSize {
+			// The multiplication gathers one bit of each byte in the top byte.
+			planes[count] |= le.Uint64(low[8*i:]) >> count & lowBytes * 0x0102040810204080 >> 56 << (8 * i)
+		}
+		above |= planes[count]
+		if cost := count*planeSize + patchCost*bits.OnesCount64(above); cost < bestCost {
+			best, bestCost, patched = count, cost, above
+		}
+	}
+
+	dst = wire.AppendInt(dst, bits.OnesCount64(patched)<<3|best)
+	for _, plane := range planes[:best] {
+		dst = le.AppendUint64(dst, plane)[:len(dst)+planeSize]
+	}
+	for ; patched != 0; patched &= patched - 1 {
+		i := bits.TrailingZeros64(patched)
+		dst = wire.AppendInt(append(dst, byte(i)), extras[i]>>best)
+	}
+	return dst
+}
+
+// spread moves bit i of a byte to byte i of a word.
+var spread = func() (table [256]uint64) {
+	for b := 1; b < len(table); b++ {
+		table[b] = table[b>>1]<<8 | uint64(b&1)
+	}
+	return table
+}()
+
+// loadExtras decodes the extras of the n postings from rank first on.
+func (p *part) loadExtras(in *wire.Reader, first, n int) {
+	header := in.Int(BlockSize<<3 | maxPlanes)
+	count, planeSize := header&maxPlanes, (n+7)/8
+	planes := in.Next(count * planeSize)
+	out := (*[BlockSize]byte)(p.extras[first:])
+	if count > 0 && !in.Bad {
+		for i := range planeSize {
+			var eight uint64
+			for at := len(planes) - planeSize + i; at >= 0; at -= planeSize {
+				eight = 2*eight + spread[planes[at]]
+			}
+			le.PutUint64(out[8*i:], eight)
+		}
+	}
+	if p.wide != nil {
+		p.widen(first, first+n)
+	}
+	for range header >> 3 {
+		i := int(in.Byte()) % BlockSize
+		extra := uint32(out[i]) | uint32(in.Int((MaxPosition-1)>>count))<<count
+		if extra > 0xff && p.wide == nil {
+			p.wide = make([]uint32, len(p.extras))
+			p.widen(0, first+n)
+		}
+		if out[i] = byte(extra); p.wide != nil {
+			p.wide[first+i] = extra
+		}
+	}
+}
+
+func (p *part) widen(from, to int) {
+	for rank := from; rank < to; rank++ {
+		p.wide[rank] = uint32(p.extras[rank])
+	}
+}
+
+func (p *part) extra(rank int) uint32 {
+	if p.wide != nil {
+		return p.wide[rank]
+	}
+	return uint32(p.extras[rank])
+}
+
+// extrasBefore sums the first n extras, at most 8, of the group that starts at a rank.
+func (p *part) extrasBefore(group, n int) (sum uint64) {
+	if p.wide == nil {
+		return sumBytes(le.Uint64(p.extras[group:]) & (1<<(8*n) - 1))
+	}
+	for _, extra := range p.wide[group:][:n] {
+		sum += uint64(extra)
+	}
+	return sum
+}
+
+func sumBytes(x uint64) uint64 {
+	const evenBytes = 0x00ff00ff00ff00ff
+	return (x&evenBytes + x>>8&evenBytes) * 0x0001000100010001 >> 48
+}
+
+// Frequency returns how often the term occurs in the document that a probe found.
+func (c *Container) Frequency(hit Hit) uint32 { return c.part.extra(int(c.rank)+int(uint16(hit))) + 1 }

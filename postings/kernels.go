@@ -1,0 +1,185 @@
+package postings
+
+import "math/bits"
+
+// The kernels are the inner loops of a search. Each is defined here in Go, with
+// what it asks of its caller; kernels_amd64.go swaps in assembly twins.
+var (
+	decodeSplit     = decodeSplitGo
+	decodeBitmap    = decodeBitmapGo
+	probeShortArray = probeArray
+	probeSplit      = probeSplitGo
+	probeBitmap     = probeBitmapGo
+	rankBitmap      = rankBitmapGo
+	andBitmaps      = andBitmapsGo
+	orBitmaps       = orBitmapsGo
+	expand          = expandGo
+	match           = matchGo
+)
+
+const (
+	lowBytes  = 0x0101010101010101
+	highBytes = 0x8080808080808080
+)
+
+// onesBeforeZero gives, for each zero bit of a byte, how many ones lie below it.
+var onesBeforeZero = func() (table [256][8]uint16) {
+	for b := range table {
+		zeros := 0
+		for rest := ^uint8(b); rest != 0; rest &= rest - 1 {
+			table[b][zeros] = uint16(bits.TrailingZeros8(rest) - zeros)
+			zeros++
+		}
+	}
+	return table
+}()
+
+// decodeSplitGo fills out from lows and from the ones of unary, starting at bit
+// skip (under 8), where the high byte is high. unary must hold enough ones, and
+// out must not be empty and must have decodeSlack to spare.
+func decodeSplitGo(unary []byte, skip, high int, lows []byte, out []uint16) {
+	lows = lows[:len(out)]
+	word, high := le.Uint64(unary)>>skip<<skip, high-skip
+	for i := range out {
+		for word == 0 {
+			unary = unary[8:]
+			word, high = le.Uint64(unary), high+64
+		}
+		out[i] = uint16(high+bits.TrailingZeros64(word)-i)<<8 | uint16(lows[i])
+		word &= word - 1
+	}
+}
+
+// decodeBitmapGo fills out with the places of ones, from word number at on, taking
+// first in place of that word. The other conditions are decodeSplitGo's.
+func decodeBitmapGo(words *[bitmapBytes]byte, at int, first uint64, out []uint16) {
+	for i := range out {
+		for first == 0 {
+			at++
+			first = le.Uint64(words[8*(at&(bitmapWords-1)):])
+		}
+		out[i] = uint16(at<<6 + bits.TrailingZeros64(first))
+		first &= first - 1
+	}
+}
+
+// The probes write a Hit for each of docs that they find, and return how many.
+// hits must be as long as docs.
+
+// probeArray's twin takes at most maxArray values, which padding must follow.
+func probeArray(values, docs []uint16, hits []Hit) (found int) {
+	for i, rank := 0, 0; i < len(docs) && rank < len(values); {
+		doc, value := int(docs[i]), int(values[rank])
+		hits[found] = Hit(i<<16 | rank)
+		nextDoc, nextValue := less(doc, value+1), less(value, doc+1)
+		i, rank, found = i+nextDoc, rank+nextValue, found+nextDoc&nextValue
+	}
+	return found
+}
+
+// probeSplitGo needs padding after the last of lows that starts covers.
+func probeSplitGo(lows []byte, starts *[buckets + 1]uint16, docs []uint16, hits []Hit) (found int) {
+	for i, doc := range docs {
+		rank, end := int(starts[doc>>8]), int(starts[doc>>8+1])
+		for rank+16 < end && lows[rank+15] < byte(doc) {
+			rank += 16
+		}
+		rank += 8 & -(less(int(lows[rank+7]), int(byte(doc))) & less(rank+8, end))
+		// The lowest byte that is zero after the XOR sets the lowest bit of equal.
+		x := le.Uint64(lows[rank:rank+8]) ^ uint64(byte(doc))*lowBytes
+		equal := (x - lowBytes) &^ x & highBytes
+		rank += bits.TrailingZeros64(equal) >> 3
+		hits[found] = Hit(i<<16 | rank)
+		found += int(uint64(rank-end) & (equal | -equal) >> 63)
+	}
+	return found
+}
+
+// probeBitmapGo writes the document where the rank belongs.
+func probeBitmapGo(words *[bitmapBytes]byte, docs []uint16, hits []Hit) (found int) {
+	for i, doc := range docs {
+		hits[found] = Hit(i<<16) | Hit(doc)
+		found += int(le.Uint32(words[doc/32*4:]) >> (doc % 32) & 1)
+	}
+	return found
+}
+
+// rankBitmapGo turns the documents that probeBitmap wrote into ranks.
+func rankBitmapGo(words *[bitmapBytes]byte, ranks *[bitmapWords]uint16, hits []Hit) {
+	for i, hit := range hits {
+		doc := uint16(hit)
+		below := le.Uint64(words[doc/64*8:]) & (1<<(doc%64) - 1)
+		hits[i] = hit&^0xffff | Hit(ranks[doc/64]+uint16(bits.OnesCount64(below)))
+	}
+}
+
+// andBitmapsGo writes a AND b, or a AND NOT b if flip is all ones, and counts the ones.
+func andBitmapsGo(a, b, out *[bitmapBytes]byte, flip uint64) (n int) {
+	for i := 0; i < bitmapBytes; i += 8 {
+		word := le.Uint64(a[i:]) & (le.Uint64(b[i:]) ^ flip)
+		le.PutUint64(out[i:], word)
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// orBitmapsGo writes a OR b, and counts the ones.
+func orBitmapsGo(a, b, out *[bitmapBytes]byte) (n int) {
+	for i := 0; i < bitmapBytes; i += 8 {
+		word := le.Uint64(a[i:]) | le.Uint64(b[i:])
+		le.PutUint64(out[i:], word)
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// setBits sets the bit of each document. It works from two places at once, so that
+// a store seldom waits for the one before it.
+func setBits(words *[bitmapBytes]byte, docs []uint16) {
+	set := func(doc uint16) {
+		word := words[doc/32*4:]
+		le.PutUint32(word, le.Uint32(word)|1<<(doc%32))
+	}
+	half := len(docs) / 2
+	front, back := docs[:half], docs[len(docs)-half:]
+	for i, doc := range front {
+		set(doc)
+		set(back[i])
+	}
+	if len(docs)%2 == 1 {
+		set(docs[half])
+	}
+}
+
+// The kernels below read the gaps of places from data, in which they must lie with
+// padding after them. step is the least distance between two positions. Their twins
+// take gaps of at most maxKernelWidth bits.
+
+// expandGo writes a Spot for every position of places, numbering them from first.
+// out must have room for them and for 8 more.
+func expandGo(data []byte, places []place, first int, step uint32, out []Spot) {
+	n := 0
+	for i, p := range places {
+		owner := Spot(first+i) << 32
+		out[n] = owner | Spot(p.position)
+		for n++; p.left > 0; n++ {
+			p.advance(data, step)
+			out[n] = owner | Spot(p.position)
+		}
+	}
+}
+
+// matchGo copies to out the spots whose owner, an index in places, has a position
+// shift further on, and returns how many. Spots must ascend. out may be spots, or
+// start before it. The places are used up.
+func matchGo(data []byte, places []place, spots, out []Spot, shift int, step uint32) (kept int) {
+	for _, spot := range spots {
+		p, want := &places[spot>>32], int(uint32(spot))+shift
+		for p.left > 0 && int(p.position) < want {
+			p.advance(data, step)
+		}
+		out[kept] = spot
+		kept += less(int(p.position^uint32(want)), 1)
+	}
+	return kept
+}

@@ -1,0 +1,87 @@
+//go:build !purego
+
+package postings
+
+import (
+	"math/bits"
+
+	"golang.org/x/sys/cpu"
+)
+
+// The tables that the assembly reads.
+var (
+	// For each byte: the zeros below each one bit, then 8 times all its zeros,
+	// each shifted into the high byte.
+	zerosBeforeOne [256][16]uint16
+	// For each byte: where its ones are.
+	onePlaces [256][8]uint16
+	// For each width and first bit: how to spread 8 fields over 32-bit lanes.
+	unpackers [maxKernelWidth + 1][8]struct{ shuffle, shift, mask, _ [8]uint32 }
+	// The ones in each number below 16.
+	nibbleOnes = [16]byte{0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4}
+)
+
+func init() {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasBMI1 || !cpu.X86.HasBMI2 {
+		return
+	}
+	fillTables()
+	decodeSplit, decodeBitmap = decodeSplitAVX2, decodeBitmapAVX2
+	probeShortArray, probeSplit = probeShortArrayAVX2, probeSplitAVX2
+	probeBitmap, rankBitmap = probeBitmapAVX2, rankBitmapAVX2
+	andBitmaps, orBitmaps = andBitmapsAVX2, orBitmapsAVX2
+	expand, match = expandAVX2, matchAVX2
+}
+
+func fillTables() {
+	for b := range 256 {
+		ones := 0
+		for rest := uint8(b); rest != 0; rest &= rest - 1 {
+			place := bits.TrailingZeros8(rest)
+			onePlaces[b][ones], zerosBeforeOne[b][ones] = uint16(place), uint16(place-ones)<<8
+			ones++
+		}
+		for lane := range 8 {
+			zerosBeforeOne[b][8+lane] = uint16(8-ones) << 8
+		}
+	}
+	for width := range unpackers {
+		for first := range 8 {
+			u := &unpackers[width][first]
+			for lane := range 8 {
+				bit := uint32(first + lane*width)
+				u.shuffle[lane], u.shift[lane], u.mask[lane] = bit/8*0x01010101+0x03020100, bit%8, 1<<width-1
+			}
+		}
+	}
+}
+
+//go:noescape
+func decodeSplitAVX2(unary []byte, skip, high int, lows []byte, out []uint16)
+
+//go:noescape
+func decodeBitmapAVX2(words *[bitmapBytes]byte, at int, first uint64, out []uint16)
+
+//go:noescape
+func probeShortArrayAVX2(values, docs []uint16, hits []Hit) (found int)
+
+//go:noescape
+func probeSplitAVX2(lows []byte, starts *[buckets + 1]uint16, docs []uint16, hits []Hit) (found int)
+
+//go:noescape
+func probeBitmapAVX2(words *[bitmapBytes]byte, docs []uint16, hits []Hit) (found int)
+
+//go:noescape
+func rankBitmapAVX2(words *[bitmapBytes]byte, ranks *[bitmapWords]uint16, hits []Hit)
+
+//go:noescape
+func andBitmapsAVX2(a, b, out *[bitmapBytes]byte, flip uint64) (n int)
+
+//go:noescape
+func orBitmapsAVX2(a, b, out *[bitmapBytes]byte) (n int)
+
+//go:noescape
+func expandAVX2(data []byte, places []place, first int, step uint32, out []Spot)
+
+//go:noescape
+func matchAVX2(data []byte, places []place, spots, out []Spot, shift int, step uint32) (kept int)

@@ -1,0 +1,146 @@
+package postings
+
+import (
+	"math/bits"
+
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/wire"
+)
+
+const (
+	// A page ends with the block that takes it to pageSize bytes or maxPagePostings.
+	// A phrase reads a whole page for one candidate, and a page costs 7 bytes.
+	pageSize        = 16 << 10
+	maxPagePostings = 1 << 15
+	// maxPageSize keeps the number of a bit within 32 bits.
+	maxPageSize = 1 << 28
+
+	// firstFlag marks a posting's first position among the gaps that follow it.
+	firstFlag = 1 << 31
+	// maxKernelWidth is the widest gap of which 8 fit one 16-byte load.
+	maxKernelWidth = 14
+	// groupSize is how many postings share an entry of a page's table.
+	groupSize = 8
+)
+
+// A pageWriter gathers the positions of some blocks.
+type pageWriter struct {
+	widths []byte
+	bits   bitWriter
+	blocks int
+}
+
+// add packs a block's values: for each posting its first position, then its gaps.
+func (w *pageWriter) add(values []uint32) {
+	var firsts, gaps uint32
+	for _, v := range values {
+		isFirst := uint32(int32(v) >> 31)
+		firsts, gaps = firsts|v&isFirst, gaps|v&^isFirst
+	}
+	// A gap takes at least a bit, so a page's size bounds its number of positions.
+	firstWidth, gapWidth := bits.Len32(firsts&^firstFlag), bits.Len32(gaps|1)
+	if firstWidth < 16 && gapWidth < 16 {
+		w.widths = append(w.widths, byte(gapWidth<<4|firstWidth))
+	} else {
+		w.widths = append(w.widths, 0, byte(firstWidth), byte(gapWidth))
+	}
+	w.bits.putPositions(values, uint(firstWidth), uint(gapWidth))
+	w.blocks++
+}
+
+func (w *pageWriter) full() bool {
+	return len(w.bits.buf) >= pageSize || w.blocks == maxPagePostings/BlockSize
+}
+
+// finish appends the page to dst and starts another.
+func (w *pageWriter) finish(dst []byte) []byte {
+	dst = append(append(dst, w.widths...), w.bits.finish()...)
+	w.widths, w.bits.buf, w.blocks = w.widths[:0], w.bits.buf[:0], 0
+	return dst
+}
+
+// A page is the positions of some blocks, still packed, as the cache keeps them.
+type page struct {
+	data   []byte
+	groups []group
+	wide   bool // some gaps pass maxKernelWidth
+}
+
+// A group says where the positions of groupSize postings start, and how wide they are.
+type group struct {
+	bit                  uint32
+	firstWidth, gapWidth uint16
+}
+
+// decodePage returns page number i of the part, and its size in memory.
+func (p *part) decodePage(i int, data []byte) (*page, int, error) {
+	from, to := p.pages[i].rank, p.pages[i+1].rank
+	pg := &page{groups: make([]group, (to-from+groupSize-1)/groupSize)}
+	in := wire.Reader{Rest: data}
+	var bit uint64
+	var firstWidth, gapWidth byte
+	for g := range pg.groups {
+		if g%(BlockSize/groupSize) == 0 {
+			widths := in.Byte()
+			if firstWidth, gapWidth = widths&15, widths>>4; widths == 0 {
+				firstWidth, gapWidth = in.Byte(), in.Byte()
+			}
+			if firstWidth > 31 || gapWidth > 31 || gapWidth == 0 {
+				in.Fail()
+			}
+			pg.wide = pg.wide || gapWidth > maxKernelWidth
+		}
+		rank := from + g*groupSize
+		n := min(groupSize, to-rank)
+		pg.groups[g] = group{uint32(bit), uint16(firstWidth), uint16(gapWidth)}
+		bit += uint64(n)*uint64(firstWidth) + p.extrasBefore(rank, n)*uint64(gapWidth)
+	}
+	if in.Bad || (bit+7)/8 != uint64(len(in.Rest)) {
+		return nil, 0, archive.Corruptf("a page of positions is malformed")
+	}
+	pg.data = make([]byte, len(in.Rest)+padding)
+	copy(pg.data, in.Rest)
+	return pg, len(pg.data) + 8*len(pg.groups) + 64, nil
+}
+
+// A place is a cursor over one posting's positions.
+type place struct {
+	position uint32 // the current one
+	left     uint32 // how many follow
+	bit      uint32 // where the next gap is
+	width    uint32 // of a gap
+}
+
+func (p *place) advance(data []byte, step uint32) {
+	p.position += step + bitsAt(data, p.bit, p.width)
+	p.bit += p.width
+	p.left--
+}
+
+// locate writes a place for each of the first hits that the page holds, and returns
+// how many places and positions that makes. A hit's rank plus base is its rank in
+// the page, which starts at rank first of the part.
+func (pg *page) locate(p *part, first, base int, hits []Hit, places []place) (n, positions int) {
+	extras, end := p.extras[first:], uint64(len(pg.data)-padding)*8
+	places = places[:len(hits)]
+	for ; n < len(hits); n++ {
+		rank := uint(base + int(uint16(hits[n])))
+		if rank/groupSize >= uint(len(pg.groups)) {
+			break
+		}
+		g, start, i := pg.groups[rank/groupSize], rank&^(groupSize-1), rank%groupSize
+		eight := le.Uint64(extras[start : start+groupSize])
+		left, before := eight>>(8*i)&0xff, sumBytes(eight&(1<<(8*i)-1))
+		if p.wide != nil {
+			left, before = uint64(p.wide[first+int(rank)]), p.extrasBefore(first+int(start), int(i))
+		}
+		gaps := uint64(g.bit) + uint64(i+1)*uint64(g.firstWidth) + before*uint64(g.gapWidth)
+		if gaps+left*uint64(g.gapWidth) > end {
+			break // only a forged archive, in which two parts share a page
+		}
+		position := bitsAt(pg.data, uint32(gaps)-uint32(g.firstWidth), uint32(g.firstWidth))
+		places[n] = place{position, uint32(left), uint32(gaps), uint32(g.gapWidth)}
+		positions += 1 + int(left)
+	}
+	return n, positions
+}

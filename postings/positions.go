@@ -1,0 +1,122 @@
+package postings
+
+import (
+	"slices"
+
+	"github.com/tarn/tarn/archive"
+)
+
+// A Spot is a position in the low 32 bits and, above it, its owner: the index of
+// its document in some list of candidates.
+type Spot = uint64
+
+// Positions reads the positions of lists. The zero value is ready for use.
+//
+// Its methods take the hits of a Probe of the list's current container in which
+// every document was found, at most Chunk of them.
+type Positions struct {
+	places [Chunk]place
+}
+
+// Expand appends a spot for each position of each hit.
+func (r *Positions) Expand(dst []Spot, l *List, c *Container, hits []Hit) []Spot {
+	for at := 0; at < len(hits); {
+		pg, n, positions := r.locate(l, c, hits, at)
+		if pg == nil {
+			break
+		}
+		kernel := expand
+		if pg.wide {
+			kernel = expandGo
+		}
+		dst = slices.Grow(dst, positions+8)
+		kernel(pg.data, r.places[at:at+n], at, l.field.Step, dst[len(dst):cap(dst)])
+		dst, at = dst[:len(dst)+positions], at+n
+	}
+	return dst
+}
+
+// Match keeps the spots whose owner's hit has a position shift further on. The
+// spots must ascend.
+func (r *Positions) Match(spots []Spot, l *List, c *Container, hits []Hit, shift int) []Spot {
+	kept := 0
+	for at, rest := 0, spots; at < len(hits); {
+		pg, n, _ := r.locate(l, c, hits, at)
+		if pg == nil {
+			break
+		}
+		kernel := match
+		if pg.wide {
+			kernel = matchGo
+		}
+		at += n
+		inPage, _ := slices.BinarySearch(rest, Spot(at)<<32)
+		kept += kernel(pg.data, r.places[:at], rest[:inPage], spots[kept:], shift, l.field.Step)
+		rest = rest[inPage:]
+	}
+	return spots[:kept]
+}
+
+// locate fills in the places of the hits, from number at on, that share a page. It
+// returns that page, or nil after a failure, and the numbers of hits and positions.
+func (r *Positions) locate(l *List, c *Container, hits []Hit, at int) (pg *page, n, positions int) {
+	i := c.pageOf(hits[at])
+	if pg = l.page(c.part, i); pg == nil {
+		return nil, 0, 0
+	}
+	first := c.part.pages[i].rank
+	if n, positions = pg.locate(c.part, first, int(c.rank)-first, hits[at:], r.places[at:]); n == 0 {
+		l.fetcher.Fail(archive.Corruptf("a page of positions does not fit its postings"))
+		return nil, 0, 0
+	}
+	return pg, n, positions
+}
+
+func (c *Container) pageOf(hit Hit) int {
+	rank, i := int(c.rank)+int(uint16(hit)), 0
+	for c.part.pages[i+1].rank <= rank {
+		i++
+	}
+	return i
+}
+
+// page returns page i of the list's current part, or nil after a failure.
+func (l *List) page(p *part, i int) *page {
+	if p.inline != nil {
+		return p.inline
+	}
+	block := l.pageBlock(p, i)
+	if pg := archive.Cached[page](l.fetcher, block.Offset); pg != nil {
+		return pg
+	}
+	return archive.Load[page](l.fetcher, block, p.pageDecoder(i))
+}
+
+func (l *List) pageBlock(p *part, i int) archive.Block {
+	return archive.Block{Offset: l.parts[l.at].positions + p.pages[i].offset, Size: p.pages[i+1].offset - p.pages[i].offset}
+}
+
+func (p *part) pageDecoder(i int) archive.Decoder {
+	return func(data []byte) (any, int, error) { return p.decodePage(i, data) }
+}
+
+// WantPositions adds to the next round the pages of some hits in the list's current
+// container, and reports whether any was not at hand.
+func (l *List) WantPositions(c *Container, hits []Hit) (missing bool) {
+	if c.part.inline != nil {
+		return false
+	}
+	end := 0
+	for _, hit := range hits {
+		if int(c.rank)+int(uint16(hit)) < end {
+			continue
+		}
+		i := c.pageOf(hit)
+		end = c.part.pages[i+1].rank
+		if block := l.pageBlock(c.part, i); archive.Cached[page](l.fetcher, block.Offset) == nil {
+			l.fetcher.Want(block, c.part.pageDecoder(i))
+			missing = true
+		}
+	}
+	return missing
+}

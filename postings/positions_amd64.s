@@ -1,0 +1,159 @@
+//go:build !purego
+
+// Twins of the position kernels in kernels.go, which says what they do.
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// NEXT_EIGHT puts in Y1 the 8 positions that follow the one in every lane of Y2.
+// Their gaps, of R11 bits, start at bit R12 of the data at R8; Y7 holds the step and
+// R13 the unpackers. Lanes past the posting's end are junk. It overwrites AX and Y3.
+#define NEXT_EIGHT \
+	MOVL           R12, AX            \
+	SHRL           $3, AX             \
+	VBROADCASTI128 (R8)(AX*1), Y1     \
+	MOVL           R12, AX            \
+	ANDL           $7, AX             \
+	LEAL           (AX)(R11*8), AX    \
+	SHLL           $7, AX             \
+	VPSHUFB        (R13)(AX*1), Y1, Y1   \
+	VPSRLVD        32(R13)(AX*1), Y1, Y1 \
+	VPAND          64(R13)(AX*1), Y1, Y1 \
+	VPADDD         Y7, Y1, Y1         \
+	VPSLLDQ        $4, Y1, Y3         \
+	VPADDD         Y3, Y1, Y1         \
+	VPSLLDQ        $8, Y1, Y3         \
+	VPADDD         Y3, Y1, Y1         \
+	VPSHUFD        $0xff, Y1, Y3      \
+	VPERM2I128     $0x08, Y3, Y3, Y3  \
+	VPADDD         Y2, Y1, Y1         \
+	VPADDD         Y3, Y1, Y1
+
+// LAST_LANE copies the last lane of Y1 to every lane of Y2.
+#define LAST_LANE \
+	VPSHUFD $0xff, Y1, Y2 \
+	VPERMQ  $0xff, Y2, Y2
+
+TEXT ·expandAVX2(SB), NOSPLIT, $0-88
+	MOVQ         data_base+0(FP), R8
+	MOVQ         places_base+24(FP), SI
+	MOVQ         places_len+32(FP), CX
+	MOVQ         first+48(FP), R9
+	MOVL         step+56(FP), AX
+	MOVQ         out_base+64(FP), DI
+	LEAQ         ·unpackers(SB), R13
+	VMOVD        AX, X7
+	VPBROADCASTD X7, Y7
+	SHLQ         $32, R9
+	VMOVQ        R9, X6
+	VPBROADCASTQ X6, Y6                 // the owner, in the high half of a spot
+	VPCMPEQD     Y5, Y5, Y5
+	VPSLLQ       $32, Y5, Y5            // minus one owner
+	SHLQ         $4, CX
+	ADDQ         SI, CX
+	JMP          more
+
+next:
+	VPBROADCASTD place_position(SI), Y2
+	MOVL         place_left(SI), DX
+	MOVL         place_bit(SI), R12
+	MOVL         place_width(SI), R11
+	VPBLENDD     $1, X2, X6, X0
+	VMOVQ        X0, (DI)
+	LEAQ         8(DI), BX
+	LEAQ         (BX)(DX*8), DI
+
+eight:
+	NEXT_EIGHT
+	VPMOVZXDQ    X1, Y0
+	VEXTRACTI128 $1, Y1, X3
+	VPMOVZXDQ    X3, Y3
+	VPOR         Y6, Y0, Y0
+	VPOR         Y6, Y3, Y3
+	VMOVDQU      Y0, (BX)
+	VMOVDQU      Y3, 32(BX)
+	ADDQ         $64, BX
+	CMPQ         BX, DI
+	JB           onward
+	VPSUBD       Y5, Y6, Y6
+	ADDQ         $place__size, SI
+
+more:
+	CMPQ SI, CX
+	JB   next
+	VZEROUPPER
+	RET
+
+onward:
+	LAST_LANE
+	LEAL (R12)(R11*8), R12
+	JMP  eight
+
+TEXT ·matchAVX2(SB), NOSPLIT, $0-120
+	MOVQ         data_base+0(FP), R8
+	MOVQ         spots_base+48(FP), SI
+	MOVQ         spots_len+56(FP), CX
+	MOVQ         out_base+72(FP), DI
+	MOVL         step+104(FP), AX
+	LEAQ         ·unpackers(SB), R13
+	VMOVD        AX, X7
+	VPBROADCASTD X7, Y7
+	MOVQ         shift+96(FP), AX
+	VMOVD        AX, X6
+	VPBROADCASTD X6, Y6
+	LEAQ         (SI)(CX*8), CX
+	JMP          more
+
+next:
+	VPBROADCASTD (SI), Y0
+	VPADDD       Y6, Y0, Y0             // the position wanted
+	MOVQ         (SI), R10
+	MOVQ         R10, (DI)
+	MOVQ         R10, BX
+	SHRQ         $32, BX
+	SHLQ         $4, BX
+	ADDQ         places_base+24(FP), BX
+	VPBROADCASTD place_position(BX), Y2
+	MOVL         place_left(BX), DX
+	MOVL         place_bit(BX), R12
+	MOVL         place_width(BX), R11
+	VPCMPEQD     X0, X2, X3
+	VMOVD        X3, R9
+
+eight:
+	NEXT_EIGHT
+	VPCMPEQD  Y0, Y1, Y3
+	VMOVMSKPS Y3, AX
+	CMPL      DX, $8
+	JA        longPosting
+	BZHIL     DX, AX, AX
+
+settle:
+	ORL     AX, R9
+	LEAQ    8(DI), AX
+	CMOVQNE AX, DI
+	ADDQ    $8, SI
+
+more:
+	CMPQ SI, CX
+	JB   next
+	SUBQ out_base+72(FP), DI
+	SHRQ $3, DI
+	MOVQ DI, kept+112(FP)
+	VZEROUPPER
+	RET
+
+	// If all 8 lie before the position wanted, the place moves past them for good.
+longPosting:
+	LAST_LANE
+	VMOVD X2, R14
+	MOVL  R10, R15
+	ADDQ  shift+96(FP), R15
+	CMPQ  R14, R15
+	JGE   settle
+	SUBL  $8, DX
+	LEAL  (R12)(R11*8), R12
+	MOVL  R14, place_position(BX)
+	MOVL  DX, place_left(BX)
+	MOVL  R12, place_bit(BX)
+	JMP   eight

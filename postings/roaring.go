@@ -1,0 +1,99 @@
+package postings
+
+import (
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+)
+
+// The library keeps its containers private, so they are read from the portable form
+// that it writes: https://github.com/RoaringBitmap/RoaringFormatSpec
+const (
+	runsCookie = 12347 // starts a 32-bit bitmap that may hold runs
+	// A bitmap with runs lists its containers' offsets only if it has this many.
+	runsWithOffsets = 4
+)
+
+// appender is an io.Writer that never fails.
+type appender []byte
+
+func (a *appender) Write(p []byte) (int, error) {
+	*a = append(*a, p...)
+	return len(p), nil
+}
+
+// Load makes b hold id - base for each id that falls within the given number of
+// keys from base, which is a multiple of ContainerDocs.
+func (b *Bitmap) Load(ids *roaring64.Bitmap, base uint64, keys int) error {
+	b.Reset(keys)
+	if _, err := ids.WriteTo((*appender)(&b.part.data)); err != nil {
+		return err
+	}
+	at := 8
+	for range le.Uint64(b.part.data) {
+		at = b.load32(at+4, uint64(le.Uint32(b.part.data[at:]))<<16-base>>16)
+	}
+	b.part.shorts = append(b.part.shorts, make([]uint16, padding/2)...)
+	return nil
+}
+
+// load32 takes in the 32-bit bitmap at an offset of b's data, adding shift to its
+// keys, and returns where it ends.
+func (b *Bitmap) load32(at int, shift uint64) int {
+	data := b.part.data
+	var count int
+	var runFlags []byte
+	if le.Uint16(data[at:]) == runsCookie {
+		count = int(le.Uint16(data[at+2:])) + 1
+		runFlags = data[at+4:][:(count+7)/8]
+		at += 4 + len(runFlags)
+	} else {
+		count = int(le.Uint32(data[at+4:]))
+		at += 8
+	}
+	headers := data[at:]
+	if at += 4 * count; runFlags == nil || count >= runsWithOffsets {
+		at += 4 * count
+	}
+
+	for i := range count {
+		key, n := shift+uint64(le.Uint16(headers[4*i:])), int(le.Uint16(headers[4*i+2:]))+1
+		runs := runFlags != nil && runFlags[i/8]>>(i%8)&1 != 0
+		size := min(2*n, bitmapBytes)
+		if runs {
+			size = 2 + 4*int(le.Uint16(data[at:]))
+		}
+		if key < uint64(len(b.slots)) {
+			b.loadContainer(int(key), n, runs, at, size)
+		}
+		at += size
+	}
+	return at
+}
+
+func (b *Bitmap) loadContainer(key, n int, runs bool, at, size int) {
+	s, stored := &b.slots[key], b.part.data[at:][:size]
+	switch {
+	case runs:
+		words := b.words(key)
+		for run := stored[2:]; len(run) > 0; run = run[4:] {
+			first := int(le.Uint16(run))
+			setRange(words, first, first+int(le.Uint16(run[2:])))
+		}
+		s.dense.size = int32(n)
+	case n > maxSparse:
+		s.dense = Container{part: &b.part, key: int32(key), size: int32(n), data: int32(at), kind: bitmap}
+	default:
+		s.sparse = Container{part: &b.part, key: int32(key), size: int32(n), shorts: int32(len(b.part.shorts))}
+		b.part.shorts = append(b.part.shorts, make([]uint16, n)...)
+		for i, values := 0, s.sparse.array(); i < len(values); i++ {
+			values[i] = le.Uint16(stored[2*i:])
+		}
+	}
+}
+
+// setRange sets the bits from first to last.
+func setRange(words *[bitmapBytes]byte, first, last int) {
+	for at := first / 64; at <= last/64; at++ {
+		mask := ^uint64(0) << max(first-64*at, 0) & (^uint64(0) >> max(64*at+63-last, 0))
+		le.PutUint64(words[8*at:], le.Uint64(words[8*at:])|mask)
+	}
+}
