@@ -76,7 +76,7 @@ func checkScanEqualsTokens(t *testing.T, a *Analyzer, texts []string) {
 			if token.Dropped == Kept {
 				want.add(token.Term, token.Position)
 				wantTerms[token.Term] = true
-				if token.Written != token.Term {
+				if a.Stems() {
 					wantWritten[[2]string{token.Written, token.Term}] = true
 				}
 			}

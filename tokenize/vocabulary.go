@@ -45,8 +45,8 @@ func (v *Vocabulary) Term(n uint32) []byte {
 	return v.termText[v.termEnds[n-1]:v.termEnds[n]:v.termEnds[n]]
 }
 
-// TakeWritten yields the kept words that differ from their terms as written, and that the vocabulary
-// first met since the last call. A word may come more than once. Its bytes are lent.
+// TakeWritten yields the kept words, as written, that the vocabulary first met since the last call:
+// all of them if the analyzer stems, and otherwise none. A word may come more than once. Its bytes are lent.
 func (v *Vocabulary) TakeWritten(yield func(written []byte, term uint32)) {
 	for rest := v.written; len(rest) > 0; {
 		term, size := binary.LittleEndian.Uint32(rest), binary.LittleEndian.Uint32(rest[4:])
@@ -88,7 +88,7 @@ func (v *Vocabulary) learn(s *Stream, word string) entry {
 		return e
 	case Kept:
 		e |= entry(v.number(t.Term, t.Term == word)) << flagBits
-		if t.Written != t.Term {
+		if v.analyzer.stem {
 			v.written = binary.LittleEndian.AppendUint32(v.written, e.term())
 			v.written = binary.LittleEndian.AppendUint32(v.written, uint32(len(t.Written)))
 			v.written = append(v.written, t.Written...)
