@@ -11,6 +11,7 @@ import (
 
 const (
 	scoreTolerance     = 1e-4 // relative: engines add in different orders, and Lucene rearranges BM25
+	scoreFloor         = 1e-5 // absolute: in float32, the idf of a word that is in every row has only one good digit
 	shownDisagreements = 8
 )
 
@@ -63,6 +64,8 @@ func (d *disagreement) compare(a *analysis, c *cell, x, y *engine) {
 }
 
 func agree(a, b protocol.Answer, sameScores bool) bool {
-	near := func(x, y float32) bool { return math.Abs(float64(x-y)) <= scoreTolerance*float64(max(x, y)) }
+	near := func(x, y float32) bool {
+		return math.Abs(float64(x-y)) <= max(scoreTolerance*float64(max(x, y)), scoreFloor)
+	}
 	return a.Hits == b.Hits && (!sameScores || near(a.First, b.First) && near(a.Last, b.Last))
 }

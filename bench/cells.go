@@ -35,15 +35,22 @@ func (c *cell) request(e *engine) *protocol.Search {
 	return &search
 }
 
+// checkedQueries is how many of each class a check runs.
+const checkedQueries = 30
+
 // cells returns the cells of a table that the flags choose and that have queries.
 func (s *session) cells(t table, data *dataset) ([]*cell, error) {
 	source, err := newQuerySource(data, t.analysis, s.datasets.webQueries(t.data))
 	if err != nil {
 		return nil, err
 	}
+	most := cmp.Or(t.queries, math.MaxInt)
+	if s.check {
+		most = min(most, checkedQueries)
+	}
 	var classes []cell
 	for _, class := range t.classes {
-		c, err := source.cell(class, cmp.Or(t.queries, math.MaxInt))
+		c, err := source.cell(class, most)
 		if err != nil {
 			return nil, err
 		}

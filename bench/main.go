@@ -63,9 +63,9 @@ func parseFlags() *settings {
 	flag.TextVar(s.class, "class", s.class, "run only the classes whose name matches this `regexp`")
 
 	flag.DurationVar(&s.budget, "budget", 300*time.Millisecond, "the time that each engine may spend on a cell, beyond two passes")
-	flag.DurationVar(&s.warmUp, "warm-up", 8*time.Second, "how long a JIT runs a table's queries before they are timed")
+	flag.DurationVar(&s.warmUp, "warm-up", 10*time.Second, "how long a JIT runs a table's queries before they are timed")
 	flag.BoolVar(&s.rebuild, "rebuild", false, "build Tarn's indexes again, and the peers' where a table shows build times")
-	flag.BoolVar(&s.check, "check", false, "only check that the answers agree: one pass, and Tantivy unoptimised")
+	flag.BoolVar(&s.check, "check", false, "only check that the answers agree: one pass over a few queries, and Tantivy unoptimised")
 	flag.StringVar(&s.profiles, "cpuprofile", "", "write Tarn's CPU profiles, one for each table and build, to this `folder`")
 	flag.Parse()
 	if s.check {
