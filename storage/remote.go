@@ -53,7 +53,7 @@ func (o *remoteObject) Close() error { return nil }
 
 func (o *remoteObject) Size() (int64, error) {
 	if o.pinned.Load() == nil {
-		if _, err := o.ReadAt(make([]byte, 1), 0); err != nil && err != io.EOF {
+		if _, err := o.ReadAt(make([]byte, 1), 0); err != nil && !errors.Is(err, io.EOF) {
 			return 0, err
 		}
 	}
@@ -146,7 +146,7 @@ func (c *cursor) attempt(p []byte) (int, error) {
 		return n, nil
 	case t.size >= 0:
 		return n, passingError{fmt.Errorf("the transfer broke off at byte %d of %d: %w", c.offset, t.size, err)}
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		c.end = c.offset
 		return n, nil
 	}
@@ -186,8 +186,9 @@ func (c *cursor) connect() error {
 // accept checks that a transfer is the one that was asked for.
 func (c *cursor) accept(t *transfer) error {
 	switch {
-	case t.whole && c.end == toEnd && c.offset == 0:
-	case t.whole && (c.offset > 0 || t.size < 0 || t.size > c.end):
+	case t.whole && t.size == 0: // an empty file has no ranges
+	case t.whole && c.offset == 0 && (c.end == toEnd || 0 < t.size && t.size <= c.end): // all of it is wanted
+	case t.whole:
 		return errNoRanges
 	case t.start != c.offset:
 		return fmt.Errorf("the server sends from byte %d when asked for byte %d", t.start, c.offset)

@@ -1,0 +1,36 @@
+package storage
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+func TestLocal(t *testing.T) {
+	testStore(t, t.TempDir())
+	testExclusive(t, t.TempDir(), 8)
+}
+
+func TestCreateNamesTheTargetWhenItsFolderIsMissing(t *testing.T) {
+	location := filepath.Join(t.TempDir(), "no", "file")
+	_, err := Create(t.Context(), location)
+	wantError(t, err, fs.ErrNotExist)
+	wantMessage(t, err, location)
+}
+
+func TestReplacingKeepsLinksAndModes(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs symbolic links and modes")
+	}
+	folder := t.TempDir()
+	file, link := filepath.Join(folder, "file"), filepath.Join(folder, "link")
+	check(t, os.WriteFile(file, []byte("old"), 0o600))
+	check(t, os.Symlink(file, link))
+	put(t, link, []byte("new"))
+	wantContent(t, file, []byte("new"))
+	if info, err := os.Stat(file); err != nil || info.Mode() != 0o600 {
+		t.Fatalf("the file is %v, %v; want it private still", info, err)
+	}
+}
