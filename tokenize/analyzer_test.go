@@ -105,6 +105,7 @@ func TestFilters(t *testing.T) {
 		{"folding", "stem=false", "Straße Æon łódź ﬁn ①", "0:strasse 1:aeon 2:lodz 3:fin 4:1"},
 		{"folding of punctuation", "tokenizer=raw", "“a”–b’s", `0:"a"-b's`},
 		{"folding spares other scripts", "stem=false", "йод ά が", "0:йод 1:ά 2:が"},
+		{"a stem is folded though its word was ASCII", "language=turkish", "surec süreci", "0:surec 1:surec"},
 		{"folding off", "ascii-folding=false", "café", "0:café"},
 	})
 }

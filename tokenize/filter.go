@@ -23,19 +23,17 @@ func (s *settings) filter(t *Token, word string) {
 		t.Term, t.Written, t.Dropped = word, word, TooLong
 		return
 	}
-	plain := isPlain(word)
-	if !plain {
+	written := word
+	if !isPlain(word) {
 		word = s.lower(word)
+		written = s.fold(word)
 	}
 	stopped := s.isStopWord(word)
-	t.Term, t.Written, t.Counted = word, word, !stopped
+	t.Term, t.Written, t.Counted = written, written, !stopped
 	if s.stem {
 		if stem := s.language.stem(word); stem != word {
-			t.Term, t.Counted = cmp.Or(stem, emptyStem), !s.isStopWord(stem)
+			t.Term, t.Counted = cmp.Or(s.fold(stem), emptyStem), !s.isStopWord(stem)
 		}
-	}
-	if !plain {
-		t.Term, t.Written = s.fold(t.Term), s.fold(word)
 	}
 	switch {
 	case len(t.Term) > MaxTermBytes:
