@@ -202,6 +202,10 @@ func testFolders(t *testing.T, folder string) {
 	wantError(t, firstRead(t.Context(), folder+"/"), ErrFolder)
 	_, err := Create(t.Context(), folder)
 	wantError(t, err, ErrFolder)
+	for _, spelling := range []string{folder, folder + "/"} {
+		_ = Remove(t.Context(), spelling) // a bucket has no folder to complain about
+		wantNames(t, folder, "file")
+	}
 }
 
 // testExclusive races writers that have all begun before any commits.
