@@ -1,0 +1,211 @@
+package segment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tarn/tarn/internal/spill"
+	"github.com/tarn/tarn/tokenize"
+)
+
+const (
+	// DefaultMemory leaves room under 512 MiB for the rest of a process.
+	DefaultMemory = 400 << 20
+	// minMemory is what a smaller budget is raised to.
+	minMemory = 1 << 20
+	// minShare is the least memory worth giving a thread of its own.
+	minShare = 8 << 20
+	// maxBatchWeight is where larger batches stop paying: about 16 MB of prose.
+	maxBatchWeight = 48 << 20
+	// maxRowTokens keeps every position within 31 bits.
+	maxRowTokens = 1 << 30
+)
+
+// A DuplicateRowError means that two rows were given the same id.
+type DuplicateRowError struct {
+	RowID int64
+}
+
+func (e *DuplicateRowError) Error() string { return fmt.Sprintf("row id %d is used twice", e.RowID) }
+
+// Config is what a Builder needs to know. Zero numbers mean the defaults.
+type Config struct {
+	Options *tokenize.Options
+	Stored  []string
+	Threads int
+	Memory  int64
+	TempDir string
+}
+
+// A column says what becomes of the values with some name. Either number may be -1.
+type column struct {
+	field, stored int
+}
+
+// A Builder gathers rows and writes their archive. It belongs to one goroutine, and
+// must be closed.
+type Builder struct {
+	Config
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	pool    *spill.Pool
+	columns map[string]column
+	share   int // the bytes that each thread may keep
+
+	batch  *batch
+	weight int64 // of all batches before it
+	rows   int
+	lastID int64
+	idle   chan *inverter
+	busy   sync.WaitGroup
+
+	mu      sync.Mutex
+	runs    []*run
+	tooLong int64
+}
+
+// NewBuilder returns a builder that gives up when ctx ends.
+func NewBuilder(ctx context.Context, config Config) (*Builder, error) {
+	if config.Threads < 0 || config.Memory < 0 {
+		return nil, errors.New("the number of threads and the memory budget cannot be negative")
+	}
+	if len(config.Stored) > MaxColumns {
+		return nil, fmt.Errorf("%d stored columns are past the limit of %d", len(config.Stored), MaxColumns)
+	}
+	b := &Builder{Config: config, columns: make(map[string]column), lastID: -1}
+	for i, field := range b.Options.Fields {
+		b.columns[field.Name] = column{i, -1}
+	}
+	for i, name := range b.Stored {
+		c, known := b.columns[name]
+		if !known {
+			c.field = -1
+		} else if c.stored >= 0 {
+			return nil, fmt.Errorf("the stored column %q is named twice", name)
+		}
+		b.columns[name] = column{c.field, i}
+	}
+
+	// The collector lets the heap grow to twice what is live.
+	live := max(cmp.Or(b.Memory, DefaultMemory), minMemory) / 2
+	b.pool = spill.NewPool(live/4, b.TempDir)
+	forThreads := int(min(live-live/4, 1<<30))
+	b.Threads = min(cmp.Or(b.Threads, runtime.GOMAXPROCS(0)), max(forThreads/minShare, 2))
+	b.share = forThreads / b.Threads
+	b.batch = newBatch(len(b.Options.Fields))
+	b.idle = make(chan *inverter, b.Threads)
+	for range b.Threads {
+		b.idle <- &inverter{builder: b, batch: newBatch(len(b.Options.Fields))}
+	}
+	b.ctx, b.cancel = context.WithCancelCause(ctx)
+	return b, nil
+}
+
+// Add takes a row. If it refuses the row itself, the builder stays usable.
+func (b *Builder) Add(id int64, values []Value) error {
+	if b.ctx.Err() != nil {
+		return context.Cause(b.ctx)
+	}
+	weight, err := b.check(id, values)
+	if err != nil {
+		return err
+	}
+	b.batch.add(id, values, b.columns, weight)
+	b.rows, b.lastID = b.rows+1, id
+
+	limit := int64(min(b.share/2, maxBatchWeight))
+	if b.Threads > 1 { // small batches at first, so that a small input is shared out too
+		limit = min(limit, max(limit/8, b.weight/int64(2*b.Threads)))
+	}
+	if b.batch.weight >= limit {
+		b.flush()
+	}
+	return nil
+}
+
+// check returns about how many bytes indexing a row takes, if it can be indexed.
+func (b *Builder) check(id int64, values []Value) (weight int64, err error) {
+	switch {
+	case id < 0:
+		return 0, fmt.Errorf("row id %d is negative", id)
+	case id == b.lastID:
+		return 0, &DuplicateRowError{id}
+	case b.rows == MaxRows:
+		return 0, fmt.Errorf("row %d is past the limit of %d rows in one archive", id, MaxRows)
+	}
+	var size, tokens int64
+	for _, v := range values {
+		c, ok := b.columns[v.Name]
+		if !ok {
+			return 0, fmt.Errorf("row %d: %q is neither a text field nor a stored column; those are %s", id, v.Name, b.columnNames())
+		}
+		if size += int64(len(v.Text)); size > MaxRowBytes || len(values) > MaxRowBytes/16 {
+			return 0, fmt.Errorf("row %d is past the limit of %d MiB", id, MaxRowBytes>>20)
+		}
+		if c.field >= 0 {
+			tokens += int64(b.Options.Fields[c.field].Analyzer.MaxTokens(len(v.Text))) + 1
+		}
+	}
+	if tokens > maxRowTokens {
+		return 0, fmt.Errorf("row %d could have %d tokens, which is past the limit of %d", id, tokens, maxRowTokens)
+	}
+	return size + 4*tokens + 32*int64(len(values)+1), nil
+}
+
+func (b *Builder) columnNames() string {
+	var names []string
+	for name := range b.columns {
+		names = append(names, fmt.Sprintf("%q", name))
+	}
+	slices.Sort(names)
+	return strings.Join(names, ", ")
+}
+
+// flush hands the batch to an inverter. With one thread, it also does the work.
+func (b *Builder) flush() {
+	if len(b.batch.ids) == 0 {
+		return
+	}
+	inverter := <-b.idle
+	b.weight += b.batch.weight
+	b.batch, inverter.batch = inverter.batch, b.batch
+	work := func() {
+		if err := inverter.invert(); err != nil {
+			b.cancel(err)
+		}
+		b.idle <- inverter
+	}
+	if b.Threads == 1 {
+		work()
+		b.batch, inverter.batch = inverter.batch, b.batch // one batch's memory is enough
+	} else {
+		b.busy.Go(work)
+	}
+}
+
+func (b *Builder) addRun(r *run, tooLong int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.runs, b.tooLong = append(b.runs, r), b.tooLong+tooLong
+}
+
+// TooLong returns how many bytes of text were dropped as over-long tokens so far.
+func (b *Builder) TooLong() int64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.tooLong
+}
+
+// Close stops all work, and frees the builder's memory and its temporary file.
+func (b *Builder) Close() error {
+	b.cancel(nil)
+	b.busy.Wait()
+	b.batch, b.idle, b.runs = nil, nil, nil
+	return b.pool.Close()
+}

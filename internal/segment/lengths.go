@@ -1,0 +1,61 @@
+package segment
+
+import (
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/postings"
+)
+
+// A field's lengths are a norm for each document from the first on, in a block for
+// each container.
+
+func writeLengths(out *archive.SectionWriter, norms []byte, firstDoc int) error {
+	var block []byte
+	for key := range postings.Keys(len(norms)) {
+		from, to := max(key*postings.ContainerDocs, firstDoc), min((key+1)*postings.ContainerDocs, len(norms))
+		block = archive.Seal(append(block[:0], norms[from:to]...), 0)
+		if _, err := out.Write(block); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Field) lengthsSize() int64 {
+	return int64(f.Docs-f.firstDoc) + int64(postings.Keys(f.Docs))*archive.ChecksumSize
+}
+
+func (f *Field) lengthsBlock(key int) archive.Block {
+	from := max(int64(key)*postings.ContainerDocs, int64(f.firstDoc))
+	to := min(int64(key+1)*postings.ContainerDocs, int64(f.Docs))
+	return archive.Block{
+		Offset: f.lengths + from - int64(f.firstDoc) + int64(key)*archive.ChecksumSize,
+		Size:   to - from + archive.ChecksumSize,
+	}
+}
+
+func (f *Field) lengthsDecoder(key int) archive.Decoder {
+	return func(data []byte) (any, int, error) {
+		norms := new(postings.Norms)
+		copy(norms[max(f.firstDoc-key*postings.ContainerDocs, 0):], data)
+		return norms, len(norms), nil
+	}
+}
+
+// Norms returns the norms of the documents with a key, or nil after a failure.
+func (f *Field) Norms(fetcher *archive.Fetcher, key int) *postings.Norms {
+	block := f.lengthsBlock(key)
+	if norms := archive.Cached[postings.Norms](fetcher, block.Offset); norms != nil {
+		return norms
+	}
+	return archive.Load[postings.Norms](fetcher, block, f.lengthsDecoder(key))
+}
+
+// WantNorms adds the field's norms to the next round, as far as it has room.
+func (f *Field) WantNorms(fetcher *archive.Fetcher) {
+	for key := range postings.Keys(f.Docs) {
+		block := f.lengthsBlock(key)
+		if archive.Cached[postings.Norms](fetcher, block.Offset) == nil && !fetcher.Want(block, f.lengthsDecoder(key)) {
+			return
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package segment
+
+import (
+	"bytes"
+
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/postings"
+)
+
+// eachDoc calls visit with every document that exists, in order.
+func (s *Segment) eachDoc(fetcher *archive.Fetcher, visit func(doc uint32)) {
+	new(postings.Scanner).Scan(fetcher, &s.AllDocs, &s.Present, nil, func(occurrences []postings.Occurrence) {
+		for _, o := range occurrences {
+			if uint32(o) != 0 {
+				fetcher.Fail(archive.Corruptf("document %d is listed twice", o>>32))
+				return
+			}
+			visit(uint32(o >> 32))
+		}
+	})
+}
+
+// storedRow returns the stored row of a document that exists.
+func (s *Segment) storedRow(fetcher *archive.Fetcher, doc uint32) []byte {
+	record, ok := s.Row(fetcher, doc)
+	if !ok {
+		fetcher.Fail(archive.Corruptf("document %d has no stored row", doc))
+	}
+	return record
+}
+
+// Verify decodes every block, and checks all that a search trusts: the order of ids,
+// terms, documents and positions, the counts, and the stored score bounds.
+func (s *Segment) Verify(fetcher *archive.Fetcher) {
+	var present postings.Bitmap
+	present.Reset(postings.Keys(s.Docs))
+	rows, last := 0, int64(-1)
+	s.eachDoc(fetcher, func(doc uint32) {
+		id := s.ID(fetcher, doc)
+		if found, equal := s.Doc(fetcher, id); id <= last || found != doc || !equal {
+			fetcher.Fail(archive.Corruptf("row id %d is out of order", id))
+		}
+		if len(s.Stored) > 0 {
+			s.Values(fetcher, s.storedRow(fetcher, doc))
+		}
+		present.Add(doc)
+		rows, last = rows+1, id
+	})
+	if rows != s.Rows || last != s.Last {
+		fetcher.Fail(archive.Corruptf("the head counts %d rows up to id %d, but there are %d up to %d", s.Rows, s.Last, rows, last))
+	}
+	for i := range s.Fields {
+		s.Fields[i].verify(fetcher, &present)
+	}
+}
+
+func (f *Field) verify(fetcher *archive.Fetcher, present *postings.Bitmap) {
+	var scanner postings.Scanner
+	var last []byte
+	var terms int64
+	norms := func(key int) *postings.Norms { return f.Norms(fetcher, key) }
+	for key := range postings.Keys(f.Docs) {
+		norms(key)
+	}
+	f.Terms.Walk(fetcher, fst.Any(), func(e Entry) bool {
+		record := e.Record(fetcher)
+		if bytes.Compare(last, e.Key) >= 0 || f.Terms.Find(fetcher, string(e.Key)).Docs != record.Docs {
+			fetcher.Fail(archive.Corruptf("the term %q of field %q is out of place", e.Key, f.Name))
+		}
+		scanner.Scan(fetcher, &f.Field, &record, norms, func(occurrences []postings.Occurrence) {
+			for _, o := range occurrences {
+				if c := present.At(int(o >> 48)); c == nil || !c.Contains(uint16(o>>32)) {
+					fetcher.Fail(archive.Corruptf("the term %q of field %q is in a row that does not exist", e.Key, f.Name))
+					return
+				}
+			}
+		})
+		last, terms = append(last[:0], e.Key...), terms+1
+		return true
+	})
+	if terms != f.Distinct {
+		fetcher.Fail(archive.Corruptf("the head counts %d terms in field %q, but there are %d", f.Distinct, f.Name, terms))
+	}
+	f.Written.Walk(fetcher, fst.Any(), func(e Entry) bool {
+		if last = e.AppendStem(last[:0]); f.Terms.Find(fetcher, string(last)).Docs == 0 {
+			fetcher.Fail(archive.Corruptf("a written word of field %q has the stem %q, which is not a term", f.Name, last))
+		}
+		return true
+	})
+}
+
+// Prewarm reads what nearly every search needs: the lengths, the dictionaries, and the
+// directories of ids and stored rows.
+func (s *Segment) Prewarm(fetcher *archive.Fetcher) {
+	s.WantDocs(fetcher)
+	s.WantStoredDirectory(fetcher)
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		f.WantNorms(fetcher)
+		for rest := f.Terms.directory.Candidates(nil, fst.Any()); len(rest) > 0 && !fetcher.Stopped(); fetcher.Flush() {
+			rest = rest[f.Terms.want(fetcher, rest...):]
+		}
+	}
+	fetcher.Flush()
+}
