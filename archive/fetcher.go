@@ -21,7 +21,7 @@ type Decoder func(data []byte) (value any, size int, err error)
 // blocks it will Want; when it first has to Load one, all of them are read in
 // one round. They then stay at hand even if the cache is too small for them.
 //
-// The first failure sticks: loads return nil from then on, and Err gives the
+// The first failure sticks: nothing is read from then on, and Err gives the
 // cause. Inner loops can so treat a failure as the end of their data.
 type Fetcher struct {
 	ctx    context.Context

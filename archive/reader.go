@@ -44,6 +44,15 @@ type Stats struct {
 	CacheMisses int64 // blocks that had to be read
 }
 
+// Add adds other's counts to s's.
+func (s *Stats) Add(other Stats) {
+	s.Reads += other.Reads
+	s.Rounds += other.Rounds
+	s.Bytes += other.Bytes
+	s.CacheHits += other.CacheHits
+	s.CacheMisses += other.CacheMisses
+}
+
 // A Reader reads the blocks of one archive.
 type Reader struct {
 	src      io.ReaderAt
@@ -133,6 +142,9 @@ func (r *Reader) parseHead(head []byte) error {
 // Meta returns what the writer put in the head. The caller must not change it.
 func (r *Reader) Meta() []byte { return r.meta }
 
+// Identity returns a hash of the archive's whole content.
+func (r *Reader) Identity() [16]byte { return r.id.Bytes() }
+
 // Sections lists the entries, the head first. The caller must not change it.
 func (r *Reader) Sections() []Section { return r.sections }
 
@@ -170,10 +182,10 @@ func (r *Reader) readFull(ctx context.Context, p []byte, offset int64) error {
 
 // readError describes a read that came back short.
 func readError(b Block, err error) error {
-	switch err {
-	case io.EOF:
+	switch {
+	case err == io.EOF: //nolint:errorlint // a wrapped EOF is a broken connection, not the file's end
 		return Corruptf("the file ends before byte %d", b.End())
-	case nil:
+	case err == nil:
 		err = io.ErrUnexpectedEOF
 	}
 	return fmt.Errorf("archive: reading %d bytes at %d: %w", b.Size, b.Offset, err)

@@ -24,7 +24,8 @@ type span struct {
 
 func newBatch(fields int) *batch { return &batch{fields: make([][]span, fields)} }
 
-func (b *batch) add(id int64, values []Value, columns map[string]column, weight int64) {
+// add takes a row, and returns the size of its indexed values.
+func (b *batch) add(id int64, values []Value, columns map[string]column, weight int64) (indexed int64) {
 	for _, v := range values {
 		c, start := columns[v.Name], len(b.text)
 		if len(v.Text) > cap(b.text)-start {
@@ -33,13 +34,14 @@ func (b *batch) add(id int64, values []Value, columns map[string]column, weight 
 		b.text = append(b.text, v.Text...)
 		s := span{uint32(len(b.ids)), uint32(start), uint32(len(b.text)), uint16(c.stored), v.Literal}
 		if c.field >= 0 {
-			b.fields[c.field] = append(b.fields[c.field], s)
+			b.fields[c.field], indexed = append(b.fields[c.field], s), indexed+int64(len(v.Text))
 		}
 		if c.stored >= 0 {
 			b.stored = append(b.stored, s)
 		}
 	}
 	b.ids, b.weight = append(b.ids, id), b.weight+weight
+	return indexed
 }
 
 func (b *batch) reset() {

@@ -61,6 +61,7 @@ type Builder struct {
 	batch  *batch
 	weight int64 // of all batches before it
 	rows   int
+	text   int64 // the bytes of all indexed values
 	lastID int64
 	idle   chan *inverter
 	busy   sync.WaitGroup
@@ -116,7 +117,7 @@ func (b *Builder) Add(id int64, values []Value) error {
 	if err != nil {
 		return err
 	}
-	b.batch.add(id, values, b.columns, weight)
+	b.text += b.batch.add(id, values, b.columns, weight)
 	b.rows, b.lastID = b.rows+1, id
 
 	limit := int64(min(b.share/2, maxBatchWeight))
@@ -194,6 +195,9 @@ func (b *Builder) addRun(r *run, tooLong int64) {
 	defer b.mu.Unlock()
 	b.runs, b.tooLong = append(b.runs, r), b.tooLong+tooLong
 }
+
+// TextBytes returns the size of the indexed values so far.
+func (b *Builder) TextBytes() int64 { return b.text }
 
 // TooLong returns how many bytes of text were dropped as over-long tokens so far.
 func (b *Builder) TooLong() int64 {

@@ -25,12 +25,12 @@ type importer struct {
 
 // Import adds the rows of an archive that has the builder's options and stored columns,
 // but for those whose ids are in deleted, which may be nil. It adds offset to their ids.
-func (b *Builder) Import(s *Segment, deleted *roaring64.Bitmap, offset int64) error {
-	if s.Rows > 0 && (s.First+offset < 0 || offset > math.MaxInt64-s.Last) {
+func (w *RunWriter) Import(s *Segment, deleted *roaring64.Bitmap, offset int64) error {
+	if s.Rows > 0 && (offset < -s.First || offset > math.MaxInt64-s.Last) {
 		return fmt.Errorf("an offset of %d takes the row ids %d to %d out of range", offset, s.First, s.Last)
 	}
-	m := importer{Segment: s, fetcher: new(archive.Fetcher), out: b.NewRunWriter(), rows: make([]uint32, s.Docs)}
-	m.fetcher.Begin(b.ctx, s.Archive)
+	m := importer{Segment: s, fetcher: new(archive.Fetcher), out: w, rows: make([]uint32, s.Docs)}
+	m.fetcher.Begin(w.builder.ctx, s.Archive)
 	for doc := range m.rows {
 		m.rows[doc] = noRow
 	}

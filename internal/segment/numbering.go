@@ -153,6 +153,15 @@ func (n *Numbering) WantDocs(fetcher *archive.Fetcher) {
 	}
 }
 
+// WantDoc adds to the next round what Doc will need for an id.
+func (n *Numbering) WantDoc(fetcher *archive.Fetcher, id int64) {
+	if n.listed {
+		if i, equal := slices.BinarySearch(n.page(fetcher, n.pageCount()), id); !equal && i > 0 {
+			n.wantPage(fetcher, i-1)
+		}
+	}
+}
+
 // Doc returns the first document number whose id would be at least the given one, and
 // whether its id would be that one. The document need not exist: see Segment.Has.
 func (n *Numbering) Doc(fetcher *archive.Fetcher, id int64) (doc uint32, equal bool) {

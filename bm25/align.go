@@ -1,0 +1,120 @@
+package bm25
+
+import (
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/postings"
+)
+
+// An aligner is the scratch memory for matching the positions of phrases.
+type aligner struct {
+	positions   postings.Positions
+	spots       []postings.Spot
+	live        postings.Batch // the candidates that may still match, with their hits as values
+	kept        [postings.Chunk]postings.Hit
+	frequencies [postings.Chunk + 1]uint32
+	sloppy      sloppyMatcher
+	planned     bool // whether the pages of all phrases were asked for
+}
+
+// align narrows a batch, whose documents have all the words, to those that have the
+// phrase. It returns their frequencies, which are valid until the next call.
+func (p *phrase) align(b *postings.Batch) []uint32 {
+	a, kept := &p.s.aligner, 0
+	if !a.planned && p.s.fetcher.Distant() && b.N > 0 && p.wantPositions(b) {
+		p.s.planPositions()
+	}
+	for at := 0; at < b.N && !p.s.fetcher.Stopped(); {
+		a.live.Load(b.Key, b.Docs()[at:])
+		var taken int
+		if p.slop == 0 {
+			taken = p.alignExactly(a.frequencies[kept:])
+		} else {
+			taken = p.alignSloppily(a.frequencies[kept:])
+		}
+		for i, hit := range a.live.Values() {
+			a.kept[kept+i] = hit + postings.Hit(at)<<16
+		}
+		at, kept = at+taken, kept+a.live.N
+	}
+	b.Keep(a.kept[:kept])
+	return a.frequencies[:kept]
+}
+
+// locate finds a word in every live candidate. If it cannot, it leaves none alive.
+func (p *phrase) locate(w *word) (*postings.Container, []postings.Hit) {
+	live := &p.s.aligner.live
+	if c := w.list.At(live.Key); c != nil {
+		if hits := c.Probe(live.Docs(), live.Hits()); len(hits) == live.N {
+			return c, hits
+		}
+	}
+	p.s.fetcher.Fail(archive.Corruptf("the documents of the term %q are out of order", w.text))
+	live.N = 0
+	return nil, nil
+}
+
+// alignExactly takes as many live candidates as fit in memory, and returns their number.
+// It leaves alive those that match, and writes their frequencies. The rarest word's
+// positions are the starts that may match, and each other word strikes some out.
+func (p *phrase) alignExactly(frequencies []uint32) (taken int) {
+	a, first := &p.s.aligner, &p.rarest[0]
+	c, hits := p.locate(first)
+	if c == nil {
+		return 0
+	}
+	taken = c.Few(hits)
+	a.live.N = taken
+	a.spots = a.positions.Expand(a.spots[:0], &first.list, c, hits[:taken])
+	spots := a.spots
+	for i := 1; i < len(p.rarest) && a.live.N > 0; i++ {
+		w := &p.rarest[i]
+		if c, hits = p.locate(w); c != nil {
+			spots = a.positions.Match(spots, &w.list, c, hits, w.offset-first.offset)
+			a.tally(spots, frequencies)
+		}
+	}
+	return taken
+}
+
+// tally leaves alive the candidates that own spots, renumbers the spots to suit, and
+// writes how many different ones each has.
+func (a *aligner) tally(spots []postings.Spot, frequencies []uint32) {
+	owners, n, count, last := a.live.Hits(), 0, uint32(0), ^postings.Spot(0)
+	for i, spot := range spots {
+		fresh := uint32(((spot^last)>>32 + 0xffffffff) >> 32)
+		if count &= fresh - 1; spot != last {
+			count++
+		}
+		n += int(fresh)
+		owners[n-1], frequencies[n-1] = postings.Hit(spot>>32)<<16, count
+		spots[i], last = postings.Spot(n-1)<<32|spot&0xffffffff, spot
+	}
+	a.live.Keep(owners[:n])
+}
+
+// wantPositions adds to the next round the pages that aligning a batch needs, and reports
+// whether any was not at hand.
+func (p *phrase) wantPositions(b *postings.Batch) (missing bool) {
+	for _, w := range p.rarest {
+		if c := w.list.At(b.Key); c != nil && w.list.WantPositions(c, c.Probe(b.Docs(), b.Hits())) {
+			missing = true
+		}
+	}
+	return missing
+}
+
+// planPositions asks for the pages of every candidate of every phrase, so that a distant
+// source gives them in one round.
+func (s *search) planPositions() {
+	s.aligner.planned = true
+	set := s.takeSet()
+	for _, p := range s.phrases.taken() {
+		for key := 0; key < s.keys && !s.fetcher.Stopped(); key++ {
+			set.Fill(key)
+			p.intersect(set)
+			s.filter.narrow(set, true)
+			s.eachBatch(set.Container(), func(b *postings.Batch) { p.wantPositions(b) })
+		}
+	}
+	s.giveBackSet(set)
+}

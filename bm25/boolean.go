@@ -1,0 +1,256 @@
+package bm25
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tarn/tarn/postings"
+)
+
+// A boolean sums the scores of its clauses.
+type boolean struct {
+	s         *search
+	clauses   []clause // by cost
+	excluded  []node
+	minShould int // how many clauses that are not required have to match
+	musts     int
+	hopeless  bool // a required clause matches nothing
+	total     int64
+	// leads is how many clauses could be the first that a match satisfies.
+	leads int
+	lane
+}
+
+type clause struct {
+	node
+	required bool
+}
+
+// newBoolean starts a boolean. Add its clauses, then settle it.
+func (s *search) newBoolean(minShould int) *boolean {
+	b := s.booleans.take()
+	*b = boolean{s: s, clauses: b.clauses[:0], excluded: b.excluded[:0], minShould: minShould, lane: lane{bounds: b.bounds}}
+	return b
+}
+
+// isUnion reports whether b matches just the documents that any clause does.
+func (b *boolean) isUnion() bool { return b.musts == 0 && b.minShould == 1 && len(b.excluded) == 0 }
+
+// must adds a required clause. Like should, it takes in the clauses of a boolean of the
+// same kind, so that the rarest of them all can lead.
+func (b *boolean) must(n node) {
+	inner, _ := n.(*boolean)
+	switch {
+	case n == nil:
+		b.hopeless = true
+	case inner != nil && inner.musts == len(inner.clauses):
+		b.clauses, b.excluded = append(b.clauses, inner.clauses...), append(b.excluded, inner.excluded...)
+		b.musts += inner.musts
+	default:
+		b.clauses, b.musts = append(b.clauses, clause{n, true}), b.musts+1
+	}
+}
+
+func (b *boolean) should(n node) {
+	if inner, ok := n.(*boolean); ok && inner.isUnion() && b.minShould <= 1 {
+		b.clauses = append(b.clauses, inner.clauses...)
+	} else if n != nil {
+		b.clauses = append(b.clauses, clause{n, false})
+	}
+}
+
+func (b *boolean) mustNot(n node) {
+	if inner, ok := n.(*boolean); ok && inner.isUnion() {
+		for _, c := range inner.clauses {
+			b.excluded = append(b.excluded, c.node)
+		}
+	} else if n != nil {
+		b.excluded = append(b.excluded, n)
+	}
+}
+
+// settle returns the simplest node that equals b.
+func (b *boolean) settle() node {
+	if b.musts == 0 {
+		b.minShould = max(b.minShould, 1)
+	}
+	spare := len(b.clauses) - b.musts - b.minShould
+	switch {
+	case b.hopeless || spare < 0:
+		return nil
+	case len(b.clauses) == 1 && len(b.excluded) == 0:
+		return b.clauses[0].node
+	case spare == 0:
+		for i := range b.clauses {
+			b.clauses[i].required = true
+		}
+		b.musts, b.minShould = len(b.clauses), 0
+	}
+	slices.SortStableFunc(b.clauses, func(x, y clause) int { return cmp.Compare(x.cost(), y.cost()) })
+	for _, c := range b.clauses {
+		b.leads++
+		if b.total += c.cost(); c.required {
+			b.total = c.cost()
+			break
+		}
+		if b.minShould > 0 && b.leads > spare {
+			break
+		}
+	}
+	return b
+}
+
+func (b *boolean) cost() int64 { return b.total }
+
+func (b *boolean) bound(key int) float32 {
+	var sum float32
+	present := 0
+	for _, c := range b.clauses {
+		switch bound := c.bound(key); {
+		case bound != absent:
+			sum, present = sum+bound, present+1
+		case c.required:
+			return absent
+		}
+	}
+	if present < b.musts+b.minShould {
+		return absent
+	}
+	return sum // rounding keeps order, and a score is summed in the same order
+}
+
+func (b *boolean) guess(rank int) (best float32) {
+	if b.musts+b.minShould > 1 {
+		return 0
+	}
+	if len(b.excluded) > 0 {
+		rank *= 3
+	}
+	for _, c := range b.clauses {
+		if c.required || b.musts == 0 {
+			best = max(best, c.guess(rank))
+		}
+	}
+	return best
+}
+
+func (b *boolean) probe(key int, docs []uint16, scores []uint32, hits []postings.Hit) []postings.Hit {
+	live := b.s.batches.take()
+	live.Load(key, docs)
+	for _, c := range b.clauses {
+		if c.required {
+			keepMatches(live, c)
+		}
+	}
+	b.keepEnough(live)
+	for _, n := range b.excluded {
+		dropMatches(live, n)
+	}
+
+	sums := b.s.batches.take()
+	if sums.N = live.N; scores != nil && live.N > 0 {
+		clear(sums.Values())
+		for _, c := range b.clauses {
+			c.probe(key, live.Docs(), sums.Values(), sums.Hits())
+		}
+	}
+	hits = report(live, sums.Values(), scores, hits)
+	b.s.batches.giveBack()
+	b.s.batches.giveBack()
+	return hits
+}
+
+// keepEnough keeps the documents that match minShould clauses which are not required.
+func (b *boolean) keepEnough(batch *postings.Batch) {
+	if b.minShould == 0 || batch.N == 0 {
+		return
+	}
+	tally := b.s.batches.take()
+	tally.N = batch.N
+	counts, hits := tally.Values(), tally.Hits()
+	clear(counts)
+	for _, c := range b.clauses {
+		if !c.required {
+			for _, hit := range c.probe(batch.Key, batch.Docs(), nil, hits) {
+				counts[hit>>16]++
+			}
+		}
+	}
+	n := 0
+	for i, count := range counts {
+		hits[n] = postings.Hit(i) << 16
+		n += int(uint32(b.minShould-1-int(count)) >> 31)
+	}
+	batch.Keep(hits[:n])
+	b.s.batches.giveBack()
+}
+
+func (b *boolean) narrow(set *postings.Set) {
+	for _, c := range b.clauses {
+		if c.required && set.Len() > 0 {
+			c.narrow(set)
+		}
+	}
+	if b.minShould > 0 && set.Len() > 0 {
+		// A union is worth making only if it is smaller than the set's probes would be.
+		united := set.Len() == postings.ContainerDocs || int64(set.Len())*int64(b.s.keys)*int64(len(b.clauses)) > 2*b.total
+		if united {
+			b.s.narrowToAny(set, func(add func(node)) {
+				for _, c := range b.clauses {
+					if !c.required {
+						add(c.node)
+					}
+				}
+			})
+		}
+		if !united || b.minShould > 1 {
+			b.s.narrowBy(set, b.keepEnough)
+		}
+	}
+	for i := 0; i < len(b.excluded) && set.Len() > 0; i++ {
+		scratch := b.s.takeSet()
+		set.AndNot(covering(b.excluded[i], set, scratch))
+		b.s.giveBackSet(scratch)
+	}
+}
+
+// covering returns some matches of a node, which include all those in a set. The result
+// may be nil, and may use scratch.
+func covering(n node, set, scratch *postings.Set) *postings.Container {
+	if t, ok := n.(*term); ok {
+		return t.list.At(set.Key())
+	}
+	scratch.Refer(set)
+	n.narrow(scratch)
+	return scratch.Container()
+}
+
+// narrowToAny keeps the documents that match any of the nodes that each adds.
+func (s *search) narrowToAny(set *postings.Set, each func(add func(node))) {
+	union, scratch := s.takeSet(), s.takeSet()
+	union.Clear(set.Key())
+	each(func(n node) { union.Or(covering(n, set, scratch)) })
+	set.AndSet(union)
+	s.giveBackSet(scratch)
+	s.giveBackSet(union)
+}
+
+// countUnion counts the matches of a union in a container, using a set.
+func (b *boolean) countUnion(key int, set *postings.Set) int {
+	containers := b.s.containers[:0]
+	for _, c := range b.clauses {
+		t, ok := c.node.(*term)
+		if !ok {
+			set.Fill(key)
+			b.narrow(set)
+			return set.Len()
+		}
+		if container := t.list.At(key); container != nil {
+			containers = append(containers, container)
+		}
+	}
+	if b.s.containers = containers; len(containers) == 0 {
+		return 0
+	}
+	return set.CountUnion(containers)
+}

@@ -1,0 +1,252 @@
+package bm25
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/postings"
+	"github.com/tarn/tarn/query"
+	"github.com/tarn/tarn/tokenize"
+)
+
+// maxTokens bounds the tokens of a query once it is analysed, and maxTerms the terms
+// once they are expanded.
+const (
+	maxTokens = 1 << 18
+	maxTerms  = 1 << 20
+)
+
+// A pass is the reason for compiling a query. Only searching makes a tree worth keeping.
+type pass uint8
+
+const (
+	searching  pass = iota
+	rehearsing      // to ask for the blocks that the next pass will read
+	nominating      // to add the terms of expansions to shared statistics
+	counting        // to add the numbers of rows to them
+)
+
+// A compiler is the state of one pass over a query. Every pass visits every leaf in the
+// same order, whatever the archive holds, so shared statistics can number them.
+type compiler struct {
+	pass       pass
+	statistics *Statistics
+
+	counts, nominations int // how many were made so far
+	tokenCount          int
+	sumOfWeights        float64
+	bitmapMemory        int64
+}
+
+// rehearse adds to the next round the blocks that compiling a query will read and, if
+// scoring, the norms of its fields.
+func (s *search) rehearse(q query.Query, scoring bool) {
+	saved := s.compiler
+	s.pass = rehearsing
+	s.node(q)
+	if scoring {
+		for _, f := range s.fields.taken() {
+			f.WantNorms(&s.fetcher)
+		}
+	}
+	s.compiler, s.fields.used, s.booleans.used = saved, 0, 0
+}
+
+func (s *search) compile(q query.Query) node {
+	root := s.node(q)
+	if s.sumOfWeights > math.MaxFloat32/4 {
+		s.fetcher.Fail(errors.New("the boosts of the query are so large that scores would overflow"))
+	}
+	return root
+}
+
+func (s *search) node(q query.Query) node {
+	if s.fetcher.Stopped() {
+		return nil
+	}
+	switch q := q.(type) {
+	case *query.Match:
+		return s.inColumn(q.Column, func(f *field) node { return s.match(f, q) })
+	case *query.MultiMatch:
+		return s.multiMatch(q)
+	case *query.Phrase:
+		return s.phrase(q)
+	case *query.Boolean:
+		return s.boolean(q)
+	case *query.Boost:
+		return s.boost(q)
+	case *query.Prefix:
+		prefix := func(text string) (*fst.Automaton, error) { return fst.Prefix(text), nil }
+		return s.inColumn(q.Column, func(f *field) node { return s.pattern(f, "prefix", q.Text, q.Boost, prefix) })
+	case *query.Wildcard:
+		return s.inColumn(q.Column, func(f *field) node { return s.pattern(f, "wildcard", q.Text, q.Boost, fst.Wildcard) })
+	case *query.MatchAll:
+		return s.matchAll(q.Boost)
+	}
+	s.fetcher.Fail(fmt.Errorf("a %T is not a query that can be run", q))
+	return nil
+}
+
+// column returns the field that a name means, or nil after a failure.
+func (s *search) column(name string) *field {
+	i, err := s.Options.Field(name)
+	if err != nil {
+		s.fetcher.Fail(err)
+		return nil
+	}
+	return s.field(i)
+}
+
+// inColumn compiles a leaf for one column or, with no name, sums it over all fields.
+func (s *search) inColumn(name string, leaf func(*field) node) node {
+	switch {
+	case name != "":
+		if f := s.column(name); f != nil {
+			return leaf(f)
+		}
+		return nil
+	case len(s.Fields) == 1:
+		return leaf(s.field(0))
+	}
+	b := s.newBoolean(0)
+	for i := range s.Fields {
+		b.should(leaf(s.field(i)))
+	}
+	return b.settle()
+}
+
+// analyze returns the tokens of a text that a field keeps. They last until the next call.
+func (s *search) analyze(f *field, text string) []tokenize.Token {
+	// The bound is some times too high for words, and exact for grams.
+	if s.fetcher.Stopped() || f.Analyzer.MaxTokens(len(text)) > 16*maxTokens {
+		s.tokens, s.tokenCount = s.tokens[:0], maxTokens+1
+	} else {
+		s.tokens = f.Analyzer.Tokens(s.tokens[:0], text)
+	}
+	kept := s.tokens[:0]
+	for i := range s.tokens {
+		if s.tokens[i].Dropped == tokenize.Kept {
+			kept = append(kept, s.tokens[i])
+		}
+	}
+	if s.tokenCount += len(kept); s.tokenCount > maxTokens {
+		s.fetcher.Fail(fmt.Errorf("the query is past the limit of %d tokens", maxTokens))
+		return nil
+	}
+	return kept
+}
+
+func (s *search) match(f *field, q *query.Match) node {
+	tokens := s.analyze(f, q.Text)
+	if q.Operator == query.And {
+		b := s.newBoolean(0)
+		for i := range tokens {
+			b.must(s.token(f, &tokens[i], q))
+		}
+		return b.settle()
+	}
+	b := s.newBoolean(q.MinimumShouldMatch)
+	for i := range tokens {
+		b.should(s.token(f, &tokens[i], q))
+	}
+	return b.settle()
+}
+
+func (s *search) token(f *field, token *tokenize.Token, q *query.Match) node {
+	if edits := q.Fuzziness.Edits(token.Term); edits > 0 && !s.fetcher.Stopped() {
+		return s.fuzzy(f, token, edits, q)
+	}
+	t := s.lookUp(f, token.Term)
+	if t == nil {
+		return nil
+	}
+	t.weight = s.weigh(q.Boost, f.idf(t.holders))
+	return t
+}
+
+// lookUp returns a term with no weight yet, or nil if no row holds it.
+func (s *search) lookUp(f *field, text string) *term {
+	switch s.pass {
+	case rehearsing:
+		f.Terms.Want(&s.fetcher, text)
+	case counting, searching:
+		record := f.Terms.Find(&s.fetcher, text)
+		if holders := s.holders(int64(record.Docs)); holders > 0 {
+			return s.newTerm(f, text, record, holders, 0)
+		}
+	}
+	return nil
+}
+
+func (s *search) newTerm(f *field, text string, record postings.Record, holders int64, weight float32) *term {
+	if s.terms.used == maxTerms {
+		s.fetcher.Fail(fmt.Errorf("the query expands past the limit of %d terms", maxTerms))
+	}
+	t := s.terms.take()
+	t.field, t.text, t.record, t.holders, t.weight = f, text, record, holders, weight
+	return t
+}
+
+// weigh returns the highest score that a term could have.
+func (s *search) weigh(boost, idf float32) float32 {
+	weight := cmp.Or(boost, 1) * idf * (s.Options.K1 + 1)
+	s.sumOfWeights += float64(weight)
+	return weight
+}
+
+func (s *search) multiMatch(q *query.MultiMatch) node {
+	type span struct{ start, end int }
+	var byToken []*boolean // for cross_fields: each token of the text, in any column
+	index := make(map[span]*boolean)
+	all := s.newBoolean(0)
+	for i, name := range q.Columns {
+		match, f := q.Column(i), s.column(name)
+		switch {
+		case f == nil:
+		case !q.CrossFields || q.Operator != query.And:
+			all.should(s.match(f, &match))
+		default:
+			for _, token := range s.analyze(f, q.Text) {
+				b := index[span{token.Start, token.End}]
+				if b == nil {
+					b = s.newBoolean(0)
+					index[span{token.Start, token.End}], byToken = b, append(byToken, b)
+				}
+				b.should(s.token(f, &token, &match))
+			}
+		}
+	}
+	for _, b := range byToken {
+		all.must(b.settle())
+	}
+	return all.settle()
+}
+
+func (s *search) boolean(q *query.Boolean) node {
+	b := s.newBoolean(q.MinimumShouldMatch)
+	for _, clause := range q.Must {
+		b.must(s.node(clause))
+	}
+	for _, clause := range q.Should {
+		b.should(s.node(clause))
+	}
+	for _, clause := range q.MustNot {
+		b.mustNot(s.node(clause))
+	}
+	return b.settle()
+}
+
+func (s *search) boost(q *query.Boost) node {
+	positive, negative := s.node(q.Positive), s.node(q.Negative)
+	if positive == nil || negative == nil {
+		return positive
+	}
+	d := &demotion{node: positive, s: s, negative: negative, factor: query.DefaultNegativeBoost}
+	if q.NegativeBoost != nil {
+		d.factor = max(*q.NegativeBoost, 0) // not -0, whose bits would sort above every score
+	}
+	return d
+}

@@ -1,0 +1,150 @@
+package bm25
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/highlight"
+	"github.com/tarn/tarn/internal/segment"
+	"github.com/tarn/tarn/postings"
+	"github.com/tarn/tarn/tokenize"
+)
+
+// A Highlighter finds the words of a text that a query matched. It reads nothing, and is
+// safe for concurrent use.
+type Highlighter struct {
+	options *tokenize.Options
+	mu      sync.Mutex // automata learn as they go
+	fields  map[string]*marks
+}
+
+// marks are what to highlight in one field. Patterns and phrases are keyed by their meaning.
+type marks struct {
+	terms    map[string]bool
+	patterns map[string][]*fst.Automaton
+	phrases  map[string]*markedPhrase
+}
+
+type markedPhrase struct {
+	terms   []string
+	matcher sloppyMatcher
+}
+
+// NewHighlighter returns the highlighter of a request's query.
+func NewHighlighter(ctx context.Context, seg *segment.Segment, r *Request) (*Highlighter, error) {
+	s := begin(ctx, seg, r)
+	h := &Highlighter{options: seg.Options, fields: make(map[string]*marks)}
+	h.add(s.prepare(r, false))
+	if err := s.end(r); err != nil {
+		return nil, err
+	}
+	return h, nil
+}
+
+// Join makes h also find what other does, which was made for the same query on another
+// archive. Neither may be in use. The zero Highlighter takes on other's analysis.
+func (h *Highlighter) Join(other *Highlighter) {
+	if h.options == nil {
+		h.options, h.fields = other.options, other.fields
+		return
+	}
+	for name, theirs := range other.fields {
+		ours := h.marks(name)
+		maps.Copy(ours.terms, theirs.terms)
+		maps.Copy(ours.patterns, theirs.patterns)
+		maps.Copy(ours.phrases, theirs.phrases)
+	}
+}
+
+func (h *Highlighter) marks(field string) *marks {
+	if h.fields[field] == nil {
+		h.fields[field] = &marks{map[string]bool{}, map[string][]*fst.Automaton{}, map[string]*markedPhrase{}}
+	}
+	return h.fields[field]
+}
+
+// add notes what makes a node match. What excludes or demotes a row is left out.
+func (h *Highlighter) add(n node) {
+	switch n := n.(type) {
+	case *term:
+		h.marks(n.field.Name).terms[n.text] = true
+	case *boolean:
+		for _, c := range n.clauses {
+			h.add(c.node)
+		}
+	case *fuzzy:
+		for _, t := range n.expansions {
+			h.add(t)
+		}
+	case *demotion:
+		h.add(n.node)
+	case *constant:
+		if n.field != nil {
+			m := h.marks(n.field.Name)
+			m.patterns[n.text] = n.automata
+			for _, stem := range n.stems {
+				m.terms[stem.term] = true
+			}
+		}
+	case *phrase:
+		var p markedPhrase
+		p.matcher.reset(n)
+		p.matcher.words = slices.Clone(n.words)
+		for i, w := range n.words {
+			p.terms, p.matcher.words[i].term = append(p.terms, w.text), nil
+		}
+		h.marks(n.field.Name).phrases[fmt.Sprintf("%s~%d", n.text, n.slop)] = &p
+	}
+}
+
+// Spans returns, in order, the bytes of a field's value that the query matched. The words
+// of a phrase count only where they stand together.
+func (h *Highlighter) Spans(field, text string) (spans []highlight.Span) {
+	if h.options == nil {
+		return nil
+	}
+	i, err := h.options.Field(field)
+	if err != nil || h.fields[h.options.Fields[i].Name] == nil {
+		return nil
+	}
+	m := h.fields[h.options.Fields[i].Name]
+	tokens := slices.DeleteFunc(h.options.Fields[i].Analyzer.Tokens(nil, text), func(t tokenize.Token) bool {
+		return t.Dropped != tokenize.Kept
+	})
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	marked := make([]bool, len(tokens))
+	for _, p := range m.phrases {
+		p.mark(tokens, marked)
+	}
+	automata := slices.Concat(slices.Collect(maps.Values(m.patterns))...)
+	for i, t := range tokens {
+		if marked[i] || m.terms[t.Term] || accepts(automata, t.Term) {
+			spans = append(spans, highlight.Span{Start: t.Start, End: t.End})
+		}
+	}
+	slices.SortStableFunc(spans, func(a, b highlight.Span) int { return a.Start - b.Start })
+	return spans
+}
+
+func (p *markedPhrase) mark(tokens []tokenize.Token, marked []bool) {
+	m := &p.matcher
+	for i, term := range p.terms {
+		m.tracks[i].spots = nil
+		for at, t := range tokens {
+			if t.Term == term { // the spot's owner is its token
+				m.tracks[i].spots = append(m.tracks[i].spots, postings.Spot(at)<<32|postings.Spot(t.Position))
+			}
+		}
+	}
+	m.steps = 0
+	m.count(func() {
+		for _, t := range m.tracks {
+			marked[t.spots[t.pick]>>32] = true
+		}
+	})
+}
