@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/tarn/tarn/internal/segment"
+	"github.com/tarn/tarn/tokenize"
+)
+
+// A MergeInput is an archive to merge.
+type MergeInput struct {
+	Reader  *Reader
+	Deleted *roaring64.Bitmap // the archive's own ids of rows to leave out
+	Offset  int64             // added to the ids of the rest
+}
+
+// MergeOptions are as in WriterOptions.
+type MergeOptions struct {
+	Threads int
+	Memory  int64
+	TempDir string
+}
+
+// Merge writes one archive of the rows of several, which must have the same options and
+// stored columns. It is the archive that indexing those rows would give, but for two traces
+// of deleted rows: the average length is off by the rounding of theirs, and a word that
+// only they wrote still finds its stem if other rows have that.
+func Merge(ctx context.Context, out io.Writer, inputs []MergeInput, opts MergeOptions) (int64, error) {
+	if len(inputs) == 0 {
+		return 0, errors.New("there are no archives to merge")
+	}
+	first := inputs[0].Reader.segment
+	for i, input := range inputs {
+		if err := sameOptions(input.Reader.Options(), first.Options); err != nil {
+			return 0, fmt.Errorf("archive %d cannot be merged with the first: %w", i+1, err)
+		}
+		if stored := input.Reader.segment.Stored; !slices.Equal(stored, first.Stored) {
+			return 0, fmt.Errorf("archive %d cannot be merged with the first: it stores the columns %q, not %q", i+1, stored, first.Stored)
+		}
+	}
+	builder, err := segment.NewBuilder(ctx, segment.Config{
+		Options: first.Options, Stored: first.Stored, Threads: opts.Threads, Memory: opts.Memory, TempDir: opts.TempDir,
+	})
+	if err != nil {
+		return 0, err
+	}
+	defer builder.Close()
+	runs := builder.NewRunWriter()
+	for i, input := range inputs {
+		if err := runs.Import(input.Reader.segment, input.Deleted, input.Offset); err != nil {
+			return 0, fmt.Errorf("archive %d: %w", i+1, err)
+		}
+	}
+	return builder.WriteTo(out)
+}
+
+// sameOptions names an option in which got differs from want.
+func sameOptions(got, want *tokenize.Options) error {
+	a, b := got.Map(), want.Map()
+	if maps.Equal(a, b) {
+		return nil
+	}
+	describe := func(options map[string]string, key string) string {
+		if value, ok := options[key]; ok {
+			return fmt.Sprintf("%q", value)
+		}
+		return "the default"
+	}
+	keys := slices.Sorted(maps.Keys(a))
+	keys = append(keys, slices.Sorted(maps.Keys(b))...)
+	key := keys[slices.IndexFunc(keys, func(key string) bool { return describe(a, key) != describe(b, key) })]
+	return fmt.Errorf("its option %s is %s, not %s", key, describe(a, key), describe(b, key))
+}

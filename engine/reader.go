@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/internal/segment"
+	"github.com/tarn/tarn/tokenize"
+)
+
+// ReaderOptions say how an archive is read.
+type ReaderOptions struct {
+	// Cache keeps the blocks that were read. Nil means one cache of
+	// archive.DefaultCacheSize that the whole process shares.
+	Cache *archive.Cache
+	// ExactReads says that the source fails a read that passes its end, as Paimon's does.
+	ExactReads bool
+}
+
+// A Reader searches one archive. It holds nothing that needs closing.
+type Reader struct {
+	segment *segment.Segment
+}
+
+// Open reads the head of the archive in src, which has to stay open while the reader is
+// used. If src is an archive.ContextReaderAt, it gets each search's context.
+func Open(ctx context.Context, src io.ReaderAt, opts ReaderOptions) (*Reader, error) {
+	a, err := archive.Open(ctx, src, archive.Options{Cache: opts.Cache, ExactReads: opts.ExactReads})
+	if err != nil {
+		return nil, err
+	}
+	seg, err := segment.Open(a)
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{seg}, nil
+}
+
+// read runs a function that reads the archive, and returns its first failure.
+func (r *Reader) read(ctx context.Context, do func(*archive.Fetcher)) error {
+	var fetcher archive.Fetcher
+	if fetcher.Begin(ctx, r.segment.Archive); !fetcher.Stopped() {
+		do(&fetcher)
+	}
+	return fetcher.End()
+}
+
+// Options returns the options that the archive was written with.
+func (r *Reader) Options() *tokenize.Options { return r.segment.Options }
+
+// Fields returns the names of the indexed fields.
+func (r *Reader) Fields() []string {
+	names := make([]string, len(r.segment.Fields))
+	for i := range names {
+		names[i] = r.segment.Fields[i].Name
+	}
+	return names
+}
+
+// HasTokens reports whether a field's analyzer keeps any token of text. With Fields, it
+// makes the reader a query.Schema.
+func (r *Reader) HasTokens(field, text string) bool {
+	i, err := r.segment.Options.Field(field)
+	return err == nil && slices.ContainsFunc(r.segment.Fields[i].Analyzer.Tokens(nil, text), func(t tokenize.Token) bool {
+		return t.Dropped == tokenize.Kept
+	})
+}
+
+// Info describes an archive.
+type Info struct {
+	Rows                  int64
+	FirstRowID, LastRowID int64 // 0 and -1 if there are no rows
+	Bytes                 int64
+	Stored                []string
+	Fields                []FieldInfo
+	Sections              []archive.Section
+}
+
+// FieldInfo describes an indexed field.
+type FieldInfo struct {
+	Name   string
+	Terms  int64 // distinct ones
+	Tokens int64 // the sum of the rows' lengths
+}
+
+// Info describes the archive. It reads nothing.
+func (r *Reader) Info() Info {
+	s := r.segment
+	info := Info{
+		Rows: int64(s.Rows), FirstRowID: s.First, LastRowID: s.Last, Bytes: s.Archive.Size(),
+		Stored: slices.Clone(s.Stored), Sections: slices.Clone(s.Archive.Sections()),
+	}
+	for i := range s.Fields {
+		info.Fields = append(info.Fields, FieldInfo{s.Fields[i].Name, s.Fields[i].Distinct, s.Fields[i].Tokens})
+	}
+	return info
+}
+
+// Terms calls yield, in byte order and until it returns false, with each term of a field
+// and the number of rows that hold it.
+func (r *Reader) Terms(ctx context.Context, field string, yield func(term string, rows int64) bool) error {
+	i, err := r.segment.Options.Field(field)
+	if err != nil {
+		return err
+	}
+	return r.read(ctx, func(f *archive.Fetcher) {
+		r.segment.Fields[i].Terms.Walk(f, fst.Any(), func(e segment.Entry) bool {
+			record := e.Record(f)
+			return f.Err() == nil && yield(string(e.Key), int64(record.Docs))
+		})
+	})
+}
+
+// Verify reads the whole archive afresh, and checks every checksum and all that a search
+// trusts, the stored score bounds included.
+func (r *Reader) Verify(ctx context.Context) error {
+	const cacheSize = 64 << 20
+	a, err := r.segment.Archive.Reopen(ctx, cacheSize)
+	if err != nil {
+		return err
+	}
+	if err := a.Verify(ctx); err != nil {
+		return err
+	}
+	seg, err := segment.Open(a)
+	if err != nil {
+		return err
+	}
+	return (&Reader{seg}).read(ctx, seg.Verify)
+}
+
+// Prewarm brings the dictionaries and the rows' lengths into the cache, so that a search
+// then needs one round of reads less.
+func (r *Reader) Prewarm(ctx context.Context) error { return r.read(ctx, r.segment.Prewarm) }
+
+// Stats counts the reader's reads and cache hits so far.
+func (r *Reader) Stats() archive.Stats { return r.segment.Archive.Stats() }

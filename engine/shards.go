@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/segment"
+)
+
+// A Shard is one of several archives that are searched as one.
+type Shard struct {
+	// Name starts the shard's errors.
+	Name string
+	// Open is called when a search needs the shard. What it returns is closed afterwards,
+	// if it is an io.Closer.
+	Open func(ctx context.Context) (io.ReaderAt, error)
+	// Reader, if not nil, is used in place of Open.
+	Reader *Reader
+	// Offset is added to the archive's ids to make global ones.
+	Offset int64
+	// First and Last are the range of global ids that the shard covers. If both are 0, those
+	// of a Reader are found by themselves. A shard with no rows may have Last below First.
+	First, Last int64
+	// PreFilter and Deleted are in the archive's own ids, and apply beside the global ones.
+	PreFilter, Deleted *roaring64.Bitmap
+}
+
+// ShardOptions say how shards are read and scored.
+type ShardOptions struct {
+	Cache      *archive.Cache // as in ReaderOptions
+	ExactReads bool           // likewise
+	// SharedStatistics makes the scores those of one archive of all the rows. Every shard's
+	// dictionary is then read first, and their options must agree. Without it each shard
+	// scores by itself, as in Paimon, and one that the filter excludes is never opened.
+	SharedStatistics bool
+	// Parallel is how many shards one search has open at a time: 16, or the number of cores
+	// if that is more.
+	Parallel int
+}
+
+// Shards searches several archives as one, in global row ids. If one fails, so does the
+// search. It holds nothing that needs closing.
+type Shards struct {
+	shards []Shard
+	byID   []int // the shards that have rows, in the order of their ids
+	opts   ShardOptions
+
+	mu    sync.Mutex
+	stats []archive.Stats // by shard, of the readers that were closed
+}
+
+// NewShards checks that no two shards cover the same id. It opens none of them.
+func NewShards(shards []Shard, opts ShardOptions) (*Shards, error) {
+	if opts.Parallel < 0 {
+		return nil, errors.New("the number of shards to open at a time cannot be negative")
+	}
+	opts.Parallel = cmp.Or(opts.Parallel, max(16, runtime.GOMAXPROCS(0)))
+	s := &Shards{shards: slices.Clone(shards), opts: opts, stats: make([]archive.Stats, len(shards))}
+	for i := range s.shards {
+		shard := &s.shards[i]
+		shard.Name = cmp.Or(shard.Name, fmt.Sprintf("shard %d", i))
+		if shard.Reader == nil && shard.Open == nil {
+			return nil, fmt.Errorf("%s has neither a Reader nor a function to open it", shard.Name)
+		}
+		if r := shard.Reader; r != nil && shard.First == 0 && shard.Last == 0 {
+			shard.First, shard.Last = r.segment.First+shard.Offset, r.segment.Last+shard.Offset
+		}
+		if shard.First < 0 || shard.Offset < 0 {
+			return nil, fmt.Errorf("%s has a negative offset or first row id", shard.Name)
+		}
+		if shard.First <= shard.Last {
+			s.byID = append(s.byID, i)
+		}
+	}
+	slices.SortStableFunc(s.byID, func(a, b int) int { return cmp.Compare(s.shards[a].First, s.shards[b].First) })
+	for i := 1; i < len(s.byID); i++ {
+		if a, b := &s.shards[s.byID[i-1]], &s.shards[s.byID[i]]; b.First <= a.Last {
+			return nil, fmt.Errorf("the row ids of %s (%d to %d) and %s (%d to %d) overlap", a.Name, a.First, a.Last, b.Name, b.First, b.Last)
+		}
+	}
+	return s, nil
+}
+
+// Reader opens shard number i. Call release when done with the reader.
+func (s *Shards) Reader(ctx context.Context, i int) (r *Reader, release func(), err error) {
+	shard := &s.shards[i]
+	r, release = shard.Reader, func() {}
+	if r == nil {
+		if r, release, err = s.open(ctx, i); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", shard.Name, err)
+		}
+	}
+	seg := r.segment
+	if seg.Rows > 0 && (seg.Last > math.MaxInt64-shard.Offset || seg.First+shard.Offset < shard.First || seg.Last+shard.Offset > shard.Last) {
+		release()
+		return nil, nil, fmt.Errorf("%s: it holds the row ids %d to %d, which with its offset of %d are not within %d to %d",
+			shard.Name, seg.First, seg.Last, shard.Offset, shard.First, shard.Last)
+	}
+	return r, release, nil
+}
+
+func (s *Shards) open(ctx context.Context, i int) (*Reader, func(), error) {
+	src, err := s.shards[i].Open(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	closeSource := func() {
+		if closer, ok := src.(io.Closer); ok {
+			_ = closer.Close() // it was only read
+		}
+	}
+	r, err := Open(ctx, src, ReaderOptions{Cache: s.opts.Cache, ExactReads: s.opts.ExactReads})
+	if err != nil {
+		closeSource()
+		return nil, nil, err
+	}
+	return r, func() {
+		closeSource()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.stats[i].Add(r.Stats())
+	}, nil
+}
+
+// Stats sums the counters of all shards. Rounds is the most that any one has made.
+func (s *Shards) Stats() (total archive.Stats) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var rounds int64
+	for i, stats := range s.stats {
+		if r := s.shards[i].Reader; r != nil {
+			stats = r.Stats()
+		}
+		total.Add(stats)
+		rounds = max(rounds, stats.Rounds)
+	}
+	total.Rounds = rounds
+	return total
+}
+
+// covering returns the shard whose range has an id.
+func (s *Shards) covering(id int64) (shard int, ok bool) {
+	at, _ := slices.BinarySearchFunc(s.byID, id, func(i int, id int64) int { return cmp.Compare(s.shards[i].Last, id) })
+	if at == len(s.byID) || s.shards[s.byID[at]].First > id {
+		return 0, false
+	}
+	return s.byID[at], true
+}
+
+// own returns those of some global ids that a shard covers, as its own ids.
+func (shard *Shard) own(ids *roaring64.Bitmap) *roaring64.Bitmap {
+	if ids == nil {
+		return nil
+	}
+	ids = segment.Clip(ids, shard.First, shard.Last)
+	return shifted(ids, -shard.Offset)
+}
+
+// shifted adds an offset to every id, and drops those that it makes negative.
+func shifted(ids *roaring64.Bitmap, offset int64) *roaring64.Bitmap {
+	if offset == 0 {
+		return ids
+	}
+	out, it, buf := roaring64.New(), ids.ManyIterator(), make([]uint64, 1024)
+	for n := it.NextMany(buf); n > 0; n = it.NextMany(buf) {
+		kept := buf[:0]
+		for _, id := range buf[:n] {
+			if id := int64(id) + offset; id >= 0 {
+				kept = append(kept, uint64(id))
+			}
+		}
+		out.AddMany(kept)
+	}
+	return out
+}
