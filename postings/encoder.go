@@ -108,7 +108,7 @@ func (e *Encoder) Add(occurrences []Occurrence) {
 // End finishes the current list, which must not be empty, and appends its record.
 func (e *Encoder) End(record []byte) ([]byte, error) {
 	defer e.begin()
-	if s := &e.stage; e.docs == 0 && s.postings <= maxInlineDocs && s.occurrences <= maxInlineOccurrences {
+	if s := &e.stage; e.docs+len(e.partDocs) == 0 && s.postings <= maxInlineDocs && s.occurrences <= maxInlineOccurrences {
 		return e.field.appendInline(wire.AppendInt(record, s.postings<<1), s), nil
 	}
 	e.drain(true)
