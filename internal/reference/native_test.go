@@ -40,7 +40,7 @@ type search struct {
 
 type answer struct {
 	IDs    []int64
-	Scores []float64
+	Scores []float32
 }
 
 // An object is a JSON query or a part of one.

@@ -55,10 +55,11 @@ func TestStemsOfWordLists(t *testing.T) {
 	for _, language := range languages {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
-			options := "tokenizer=whitespace ascii-folding=false language=" + language
+			options := "tokenizer=whitespace language=" + language
 			analyzer := analyzerFor(t, keepAll+options)
 			// A phrase cannot name the empty stem, so TestSearchesInEveryLanguage takes those words.
 			words := slices.DeleteFunc(wordList(t, language, 100_000), func(word string) bool { return isAllSuffix(analyzer, word) })
+			compareTerms(t, options+" ascii-folding=false", joinEvery(words, 20))
 			compareTerms(t, options, joinEvery(words, 20))
 		})
 	}
