@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/input"
+	"github.com/tarn/tarn/internal/shardset"
+)
+
+// A build is one pass over the input, which feeds its rows to a writer for each archive.
+type build struct {
+	*indexCommand
+	tally
+	in      *input.Input
+	out     destination
+	options engine.WriterOptions
+
+	writer *engine.Writer
+	span   shardset.Span // of the writer's rows
+	floor  int64         // the highest id in the archives before
+	fields []engine.Field
+
+	sawBadText, sawColors bool
+}
+
+// run reads the whole input, and commits the archives.
+func (b *build) run(ctx context.Context) (err error) {
+	if b.options, err = b.writerOptions(b.in.Columns()); err != nil {
+		return err
+	}
+	if b.writer, err = engine.NewWriterContext(ctx, b.options); err != nil {
+		return err
+	}
+	defer func() { b.writer.Close() }()
+
+	err = b.in.Read(ctx, func(row *input.Row) error { return b.add(ctx, row) })
+	if err == nil {
+		b.writing.Store(true)
+		err = b.writeArchive(ctx)
+	}
+	if duplicate, ok := errors.AsType[*engine.DuplicateRowError](err); ok && b.in.Rereadable() {
+		return locateDuplicate(ctx, b.in, duplicate)
+	}
+	if err != nil {
+		return err
+	}
+	return b.out.Commit(ctx)
+}
+
+func (b *build) add(ctx context.Context, row *input.Row) error {
+	id := b.firstID + b.rows.Add(1) - 1
+	if b.input.ID != "" {
+		id = row.ID
+	}
+	if !row.HasText {
+		b.nulls++
+		return nil
+	}
+	if b.rowsPerShard > 0 && b.span.Rows == b.rowsPerShard {
+		if err := b.nextShard(ctx); err != nil {
+			return err
+		}
+	}
+	switch {
+	case id < 0:
+		return errors.New("--first-id leaves no id below 2^63 for this row")
+	case b.archives > 0 && id <= b.floor:
+		return fmt.Errorf("row id %d is not above %d, the last of the shard before, and shards must not overlap; sort the input by id", id, b.floor)
+	}
+
+	b.fields = b.fields[:0]
+	for _, v := range row.Values {
+		b.fields = append(b.fields, engine.Field{Name: v.Column, Text: v.Text, Literal: v.Literal})
+		b.remarkOnText(v.Text)
+	}
+	b.span.Add(id)
+	return b.writer.AddFields(id, b.fields...)
+}
+
+// remarkOnText points out, once each, what would make words hard to find.
+func (b *build) remarkOnText(text string) {
+	if !b.sawBadText && !utf8.ValidString(text) {
+		b.sawBadText = true
+		b.Remark("%s: bytes that are not UTF-8 are read as U+FFFD, here and below; iconv converts other encodings", b.in.Place())
+	}
+	if !b.sawColors && strings.Contains(text, "\x1b[") {
+		b.sawColors = true
+		b.Remark("%s: terminal colour codes are indexed as part of the words that they touch; remove them to find those words", b.in.Place())
+	}
+}
+
+func (b *build) writeArchive(ctx context.Context) error {
+	size, err := b.out.Add(ctx, b.span, b.writer)
+	b.countArchive(b.writer.Stats(), size)
+	return err
+}
+
+func (b *build) nextShard(ctx context.Context) error {
+	if err := cmp.Or(b.writeArchive(ctx), b.writer.Close()); err != nil {
+		return err
+	}
+	next, err := engine.NewWriterContext(ctx, b.options)
+	if err == nil {
+		b.writer, b.floor, b.span = next, b.span.Last, shardset.Span{}
+	}
+	return err
+}
+
+// locateDuplicate reads the input again for the two rows that share an id,
+// which the writer may not notice until it has sorted them.
+func locateDuplicate(ctx context.Context, in *input.Input, duplicate *engine.DuplicateRowError) error {
+	first := ""
+	err := in.Read(ctx, func(row *input.Row) error {
+		switch {
+		case row.ID != duplicate.RowID || !row.HasText:
+		case first == "":
+			first = in.Place()
+		default:
+			return fmt.Errorf("row id %d is also the id of %s", row.ID, first)
+		}
+		return nil
+	})
+	return cmp.Or[error](err, duplicate)
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/tarn/tarn/internal/input"
+)
+
+// A usageError is a fault in the command line, rather than in what it names.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// takes checks the number of arguments, and shows them if it is wrong.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("too few arguments; the form is: tarn %s", cmd.Use)
+		case len(args) > most:
+			return fmt.Errorf("too many arguments; the form is: tarn %s (put quotes around several words)", cmd.Use)
+		}
+		return nil
+	}
+}
+
+func checkOneStdin(locations ...string) error {
+	if i := slices.Index(locations, input.Stdin); i >= 0 && slices.Contains(locations[i+1:], input.Stdin) {
+		return usagef(`standard input ("-") can be read only once`)
+	}
+	return nil
+}
+
+// readRowIDs reads the file that --pre-filter or --deleted names, if any.
+func readRowIDs(ctx context.Context, location string) (*roaring64.Bitmap, error) {
+	if location == "" {
+		return nil, nil
+	}
+	return input.ReadRowIDs(ctx, location, os.Stdin)
+}
+
+// optionsFlag gathers --option KEY=VALUE. A value may hold commas.
+type optionsFlag map[string]string
+
+func (o *optionsFlag) addTo(cmd *cobra.Command) {
+	*o = optionsFlag{}
+	cmd.Flags().Var(o, "option", "set an option of the analyzer or of scoring, such as language=german (repeatable)")
+}
+
+func (o *optionsFlag) Type() string   { return "KEY=VALUE" }
+func (o *optionsFlag) String() string { return "" }
+
+func (o *optionsFlag) Set(text string) error {
+	key, value, ok := strings.Cut(text, "=")
+	if !ok {
+		return errors.New("the form is KEY=VALUE")
+	}
+	(*o)[key] = value
+	return nil
+}
+
+// sizeFlag is a number of bytes.
+type sizeFlag int64
+
+func (s *sizeFlag) Type() string   { return "SIZE" }
+func (s *sizeFlag) String() string { return humanize.IBytes(uint64(*s)) }
+
+func (s *sizeFlag) Set(text string) error {
+	n, err := humanize.ParseBytes(text)
+	if err != nil || n < 1_000_000 || n > math.MaxInt64/2 {
+		return errors.New("give a size of 1MB or more, such as 500MB or 2GiB")
+	}
+	*s = sizeFlag(n)
+	return nil
+}
+
+// writingFlags are shared by the commands that write an archive.
+type writingFlags struct {
+	output  string
+	threads int
+	memory  sizeFlag
+	tempDir string
+}
+
+const (
+	defaultMemory = 256 << 20
+	// otherMemory is room, beside the writer's budget, for reading the input
+	// and for garbage that the collector has yet to reach.
+	otherMemory = 160 << 20
+)
+
+func (w *writingFlags) addTo(cmd *cobra.Command) {
+	w.memory = defaultMemory
+	flags := cmd.Flags()
+	flags.StringVarP(&w.output, "output", "o", "", "the `ARCHIVE` to write, or - for standard output")
+	flags.IntVar(&w.threads, "threads", 0, "work on `N` threads (default: one for each core)")
+	flags.Var(&w.memory, "memory", "how much the writer may hold before it spills to disk")
+	flags.StringVar(&w.tempDir, "temp-dir", "", "the `DIR` for spilled files (default: the system's)")
+	_ = cmd.MarkFlagDirname("temp-dir") // fails only for a flag that does not exist
+}
+
+// apply checks the flags, and holds the process to the memory that they allow.
+func (w *writingFlags) apply() error {
+	switch {
+	case w.output == "":
+		return usagef("name the archive to write with -o")
+	case w.threads < 0:
+		return usagef("--threads cannot be negative")
+	}
+	// Otherwise a slip here would come to light only at the first spill.
+	if w.tempDir != "" {
+		if info, err := os.Stat(w.tempDir); err != nil || !info.IsDir() {
+			return usagef("--temp-dir: %s is not a folder", w.tempDir)
+		}
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(w.memory) + otherMemory)
+	}
+	return nil
+}

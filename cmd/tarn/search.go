@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/console"
+	"github.com/tarn/tarn/internal/input"
+)
+
+type searchCommand struct {
+	*console.Console
+	options                                 engine.SearchOptions
+	column, preFilter, deleted              string
+	count, explain, stats, asJSON, snippets bool
+	nativeScores                            bool
+}
+
+func newSearch(c *console.Console) *cobra.Command {
+	s := &searchCommand{Console: c}
+	cmd := &cobra.Command{
+		Use:   "search QUERY SOURCE...",
+		Short: "Find the best rows for a query",
+		Long: `Find the best rows, by BM25. A SOURCE is an archive or a folder of them, and "-"
+is standard input. Several archives rank as one of all their rows would.
+
+A QUERY that starts with { is JSON. Any other is text, in which whatever is
+not this syntax is searched for as words:
+
+  lake paimon      either word         "data lake"     a phrase
+  +lake -draft     must, must not      "data lake"~2   a loose phrase
+  a AND (b OR c)   also NOT            title:lake      in one field
+  run*  app?e      patterns            colour~1        one edit away
+  lake^2           twice the weight`,
+		Example: `  tarn search 'graceful shutdown' go.tarn
+  tarn search '+"data lake" -draft title:paimon^2' s3://bucket/index/ --json
+  tarn search '{"match": {"query": "lake", "fuzziness": 1}}' posts.tarn --count`,
+		Args: takes(2, math.MaxInt),
+		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0], args[1:]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.IntVarP(&s.options.Limit, "limit", "n", 10, "show the best `N` rows")
+	flags.Func("after", "show the page after the hit `SCORE:ROW_ID`", s.setAfter)
+	flags.StringVar(&s.column, "column", "", "search only the field `NAME`")
+	flags.Func("min-score", "keep only scores above `S`", s.setMinScore)
+	flags.StringVar(&s.preFilter, "pre-filter", "", "allow only the row ids in `FILE`: one a line, or a .roaring bitmap")
+	flags.StringVar(&s.deleted, "deleted", "", "leave out the row ids in `FILE`")
+	flags.BoolVar(&s.nativeScores, "native-scores", false, "score each archive by its own statistics, as Paimon does")
+	flags.BoolVar(&s.count, "count", false, "print only how many rows match")
+	flags.BoolVar(&s.explain, "explain", false, "show how the query was read, and what each score is made of")
+	flags.BoolVar(&s.stats, "stats", false, "report reads, rounds, bytes and cache hits")
+	flags.BoolVar(&s.asJSON, "json", false, "print a JSON object for each hit, with its whole stored row")
+	flags.BoolVar(&s.snippets, "snippets", false, "with --json, add each matching field's snippet as HTML")
+	return cmd
+}
+
+func parseScore(text string) (float32, error) {
+	score, err := strconv.ParseFloat(text, 32)
+	if err != nil || math.IsNaN(score) {
+		return 0, fmt.Errorf("%q is not a score", text)
+	}
+	return float32(score), nil
+}
+
+func (s *searchCommand) setMinScore(text string) error {
+	score, err := parseScore(text)
+	s.options.MinScore = &score
+	return err
+}
+
+func (s *searchCommand) setAfter(cursor string) error {
+	scoreText, idText, _ := strings.Cut(cursor, ":")
+	score, scoreErr := parseScore(scoreText)
+	id, idErr := input.ParseRowID(idText)
+	if scoreErr != nil || idErr != nil {
+		return errors.New("the form is SCORE:ROW_ID, such as 3.1415927:42")
+	}
+	s.options.After = &engine.Hit{RowID: id, Score: score}
+	return nil
+}
+
+func (s *searchCommand) run(ctx context.Context, text string, locations []string) error {
+	if err := s.checkFlags(locations); err != nil {
+		return err
+	}
+	var err error
+	if s.options.PreFilter, err = readRowIDs(ctx, s.preFilter); err != nil {
+		return err
+	}
+	if s.options.Deleted, err = readRowIDs(ctx, s.deleted); err != nil {
+		return err
+	}
+
+	const attempts = 3
+	for range attempts {
+		var outdated bool
+		if outdated, err = s.attempt(ctx, text, locations); !outdated {
+			break
+		}
+	}
+	return err
+}
+
+// attempt reports as outdated a shard that a rebuild may have removed since its
+// manifest was read, while there is still time to start again.
+func (s *searchCommand) attempt(ctx context.Context, text string, locations []string) (outdated bool, err error) {
+	a := answer{searchCommand: s, start: time.Now()}
+	var o opener
+	defer o.Close()
+	sources, err := inParallel(ctx, locations, o.resolve)
+	if err != nil {
+		return false, err
+	}
+	err = a.run(ctx, &o, text, allShards(sources))
+	return errors.Is(err, fs.ErrNotExist) && !a.printed, err
+}
+
+func (s *searchCommand) checkFlags(locations []string) error {
+	switch {
+	case s.options.Limit < 1:
+		return usagef("--limit must be above 0")
+	case s.count && (s.explain || s.snippets || s.options.After != nil):
+		return usagef("--count cannot go with --explain, --snippets or --after")
+	case s.snippets && !s.asJSON:
+		return usagef("--snippets needs --json")
+	}
+	return checkOneStdin(append([]string{s.preFilter, s.deleted}, locations...)...)
+}
+
+// protectQuery keeps a query that starts with an exclusion, such as
+// "-draft lake", from being taken for flags: it puts a space in front.
+func protectQuery(root *cobra.Command, args []string) []string {
+	if len(args) == 0 || args[0] != "search" {
+		return args
+	}
+	search, _, _ := root.Find(args[:1])
+	for i := 1; i < len(args) && args[i] != "--"; i++ {
+		name, isLong := strings.CutPrefix(args[i], "--")
+		switch flag := search.Flags().Lookup(name); {
+		case isLong && flag != nil && flag.NoOptDefVal == "", args[i] == "-n":
+			i++ // its value
+		case isLong, args[i] == "-h", strings.TrimRight(args[i], "=0123456789") == "-n":
+		case strings.HasPrefix(args[i], "-"):
+			return slices.Concat(args[:i], []string{" " + args[i]}, args[i+1:])
+		default:
+			return args
+		}
+	}
+	return args
+}

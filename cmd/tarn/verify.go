@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/console"
+)
+
+func newVerify(c *console.Console) *cobra.Command {
+	return &cobra.Command{
+		Use:   "verify SOURCE...",
+		Short: "Check every checksum and stored bound",
+		Long: `Read each archive in full, and check its checksums and everything else that a
+search trusts. The exit status is 1 if any is damaged.`,
+		Example: `  tarn verify posts.tarn s3://bucket/index/`,
+		Args:    takes(1, math.MaxInt),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			v := verification{Console: c}
+			for _, location := range args {
+				v.checkSource(cmd.Context(), location)
+			}
+			if v.failed > 0 {
+				return fmt.Errorf("%d of %s failed", v.failed, console.Count(v.failed+v.passed, "archive"))
+			}
+			return nil
+		},
+	}
+}
+
+// A verification goes on past a damaged archive, to report them all.
+type verification struct {
+	*console.Console
+	passed, failed int64
+}
+
+func (v *verification) fail(err error) {
+	v.failed++
+	v.Error(err)
+}
+
+func (v *verification) checkSource(ctx context.Context, location string) {
+	var o opener
+	defer o.Close()
+	src, err := o.resolve(ctx, location)
+	if err != nil {
+		v.fail(err)
+		return
+	}
+	for _, shard := range src.shards {
+		if err := v.checkShard(ctx, &o, &shard); err != nil {
+			v.fail(err)
+		}
+	}
+}
+
+func (v *verification) checkShard(ctx context.Context, o *opener, shard *engine.Shard) error {
+	r, release, err := o.reader(ctx, shard)
+	if err != nil {
+		return err
+	}
+	defer release()
+	info := r.Info()
+	if info.Rows > 0 && (shard.Offset+info.FirstRowID < shard.First || shard.Offset+info.LastRowID > shard.Last) {
+		return fmt.Errorf("%s: its row ids, %d to %d, are not those that the manifest gives it", shard.Name, info.FirstRowID, info.LastRowID)
+	}
+	stop := v.Progress(func() console.Status { return console.Status{Action: "Verifying"} })
+	err = r.Verify(ctx)
+	stop()
+	if err != nil {
+		return blame(shard.Name, err)
+	}
+	v.passed++
+	fmt.Fprintf(v.Out, "%s: ok, %s in %s\n", console.Clean(shard.Name), console.Count(info.Rows, "row"), console.Size(info.Bytes))
+	_ = v.Out.Flush() // a closed pipe must not hide a damaged archive further on
+	return nil
+}
