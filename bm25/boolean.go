@@ -139,7 +139,7 @@ func (b *boolean) probe(key int, docs []uint16, scores []uint32, hits []postings
 	live.Load(key, docs)
 	for _, c := range b.clauses {
 		if c.required {
-			keepMatches(live, c)
+			keepMatches(live, c.node)
 		}
 	}
 	b.keepEnough(live)

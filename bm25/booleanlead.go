@@ -115,7 +115,7 @@ func (b *boolean) leadTogether(from, to int) {
 		sum.drain(func(batch *postings.Batch) {
 			batch.AtLeast(b.need(firstDoc(key) | uint32(batch.Docs()[0])))
 			if last := b.clauses[b.next-1]; last.required {
-				keepMatches(batch, last)
+				keepMatches(batch, last.node)
 			}
 			b.take(batch)
 		})
@@ -158,7 +158,7 @@ func (b *boolean) take(batch *postings.Batch) {
 		batch.AtLeast(b.short(b.bounds[i+1].rest))
 	}
 	for _, c := range b.clauses[:b.first] {
-		dropMatches(batch, c)
+		dropMatches(batch, c.node)
 	}
 	for _, n := range b.excluded {
 		dropMatches(batch, n)
