@@ -75,6 +75,9 @@ func printSearches(w io.Writer, t table, cells []*cell) {
 // printCold gives each engine a row of its own, to make room for what it read.
 func printCold(w io.Writer, t table, cells []*cell) {
 	counters := []string{protocol.Rounds, protocol.Requests, protocol.KilobytesRead}
+	if t.subjects[0].reads.Shards > 0 {
+		counters = counters[1:] // rounds in different shards need not wait for each other
+	}
 	rows := [][]string{slices.Concat([]string{"Class", "Engine", "Queries", "Time", "ratio"}, counters, []string{"Peak MiB"})}
 	for _, c := range cells {
 		for _, e := range t.engines() {
