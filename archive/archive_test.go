@@ -160,13 +160,13 @@ func TestANewerVersionIsNamed(t *testing.T) {
 	wantError(t, err, ErrVersion)
 }
 
-func TestReopenSeesDamageThatTheCacheHides(t *testing.T) {
+func TestAScanSeesDamageThatTheCacheHides(t *testing.T) {
 	s := newSample(t, 1, "", 100)
 	r := open(t, bytes.NewReader(s.file), Options{})
 	check(t, s.load(t.Context(), r, 0))
 	s.file[s.blocks[0].Offset]++
 	check(t, s.load(t.Context(), r, 0))
-	r, err := r.Reopen(t.Context(), 1<<20)
+	r, err := r.ForScan(t.Context())
 	check(t, err)
 	if err := s.load(t.Context(), r, 0); !errors.Is(err, ErrCorrupt) || !strings.Contains(err.Error(), `section "blocks"`) {
 		t.Fatalf("got %v, want damage in a named section", err)

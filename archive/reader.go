@@ -8,15 +8,24 @@ import (
 	"fmt"
 	"io"
 	"sync/atomic"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/tarn/tarn/internal/wire"
 )
 
-// headGuess is the size of the first read. It holds the head of an archive of
-// some tens of millions of rows, and costs a microsecond or two from a disk.
-const headGuess = 48 << 10
+const (
+	// headGuess is the size of the first read from a remote source. It holds the head of
+	// an archive of some ten million rows.
+	headGuess = 48 << 10
+	// nearHeadGuess is that for other sources, and holds the head of a 300,000-row shard.
+	nearHeadGuess = 12 << 10
+
+	// A source that takes longer than slowRead, plus a nanosecond for each byte, is
+	// treated as remote until a read is quick again.
+	slowRead = time.Millisecond
+)
 
 // A ContextReaderAt is a source whose reads can be cancelled. Such a source is
 // taken to be remote: the reads of a round go to it concurrently, and blocks
@@ -64,6 +73,7 @@ type Reader struct {
 	hashes   [][]byte     // of the sections after the head
 	meta     []byte
 
+	slow                               atomic.Bool // whether the last read was
 	reads, rounds, bytes, hits, misses atomic.Int64
 }
 
@@ -86,9 +96,11 @@ func Open(ctx context.Context, src io.ReaderAt, opts Options) (*Reader, error) {
 
 // readHead returns the file up to the end of its first entry.
 func (r *Reader) readHead(ctx context.Context) ([]byte, error) {
-	guess := headGuess
+	guess := nearHeadGuess
 	if r.exact {
 		guess = prefixSize
+	} else if r.remote != nil {
+		guess = headGuess
 	}
 	buf := borrowBuffer(guess)
 	defer returnBuffer(buf)
@@ -166,7 +178,9 @@ func (r *Reader) readAt(ctx context.Context, p []byte, offset int64) (n int, err
 	if r.remote != nil {
 		n, err = r.remote.ReadAtContext(ctx, p, offset)
 	} else {
+		start := time.Now()
 		n, err = r.src.ReadAt(p, offset)
+		r.slow.Store(time.Since(start) > slowRead+time.Duration(n))
 	}
 	r.reads.Add(1)
 	r.bytes.Add(int64(n))

@@ -30,7 +30,11 @@ type request struct {
 	size   int
 }
 
-func (r *Reader) distant() bool { return r.remote != nil || r.exact }
+// parallel reports whether reads wait long enough to be worth a goroutine each.
+func (r *Reader) parallel() bool { return r.remote != nil || r.slow.Load() }
+
+// distant reports whether the number of reads counts for more than their size.
+func (r *Reader) distant() bool { return r.parallel() || r.exact }
 
 // fetch fills in the requests' values. It reads the blocks that no other search
 // is reading, then waits for the rest. If the other search fails or is
@@ -81,7 +85,7 @@ func (r *Reader) readRound(ctx context.Context, requests []*request) error {
 	}()
 	r.rounds.Add(1)
 	r.misses.Add(int64(len(requests)))
-	if r.remote == nil {
+	if !r.parallel() {
 		for rest := requests; len(rest) > 0; {
 			n := r.joinable(rest)
 			if err := r.readJoined(ctx, rest[:n]); err != nil {

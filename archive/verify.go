@@ -7,12 +7,6 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// Reopen reads the head again and returns a reader with a cache of its own, so
-// that nothing it returns comes from an earlier read.
-func (r *Reader) Reopen(ctx context.Context, cacheSize int64) (*Reader, error) {
-	return Open(ctx, r.src, Options{Cache: NewCache(cacheSize), ExactReads: r.exact})
-}
-
 // Verify reads the whole file, and checks its framing and the hash of each
 // section.
 func (r *Reader) Verify(ctx context.Context) error {

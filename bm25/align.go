@@ -25,11 +25,9 @@ func (p *phrase) align(b *postings.Batch) []uint32 {
 	}
 	for at := 0; at < b.N && !p.s.fetcher.Stopped(); {
 		a.live.Load(b.Key, b.Docs()[at:])
-		var taken int
-		if p.slop == 0 {
-			taken = p.alignExactly(a.frequencies[kept:])
-		} else {
-			taken = p.alignSloppily(a.frequencies[kept:])
+		taken := p.alignWithAnchor(a.frequencies[kept:])
+		if p.slop > 0 && a.live.N > 0 && (len(p.words) > 2 || p.words[0].text == p.words[1].text || p.field.Step == 0) {
+			taken = p.alignTogether(a.frequencies[kept:], taken)
 		}
 		for i, hit := range a.live.Values() {
 			a.kept[kept+i] = hit + postings.Hit(at)<<16
@@ -53,24 +51,26 @@ func (p *phrase) locate(w *word) (*postings.Container, []postings.Hit) {
 	return nil, nil
 }
 
-// alignExactly takes as many live candidates as fit in memory, and returns their number.
-// It leaves alive those that match, and writes their frequencies. The rarest word's
-// positions are the starts that may match, and each other word strikes some out.
-func (p *phrase) alignExactly(frequencies []uint32) (taken int) {
-	a, first := &p.s.aligner, &p.rarest[0]
-	c, hits := p.locate(first)
+// alignWithAnchor takes as many live candidates as fit in memory, and returns their
+// number. It leaves alive those in which every word is within the slop of some position of
+// the anchor, and writes how many such positions each has. With no slop, or just two
+// different words, those are the matches.
+func (p *phrase) alignWithAnchor(frequencies []uint32) (taken int) {
+	a, anchor := &p.s.aligner, &p.rarest[p.anchor]
+	c, hits := p.locate(anchor)
 	if c == nil {
 		return 0
 	}
 	taken = c.Few(hits)
 	a.live.N = taken
-	a.spots = a.positions.Expand(a.spots[:0], &first.list, c, hits[:taken])
+	a.spots = a.positions.Expand(a.spots[:0], &anchor.list, c, hits[:taken])
 	spots := a.spots
-	for i := 1; i < len(p.rarest) && a.live.N > 0; i++ {
-		w := &p.rarest[i]
-		if c, hits = p.locate(w); c != nil {
-			spots = a.positions.Match(spots, &w.list, c, hits, w.offset-first.offset)
-			a.tally(spots, frequencies)
+	for i := 0; i < len(p.rarest) && a.live.N > 0; i++ {
+		if w := &p.rarest[i]; w != anchor {
+			if c, hits = p.locate(w); c != nil {
+				spots = a.positions.Match(spots, &w.list, c, hits, w.offset-anchor.offset, p.slop)
+				a.tally(spots, frequencies)
+			}
 		}
 	}
 	return taken

@@ -192,8 +192,7 @@ func (b *boolean) narrow(set *postings.Set) {
 		}
 	}
 	if b.minShould > 0 && set.Len() > 0 {
-		// A union is worth making only if it is smaller than the set's probes would be.
-		united := set.Len() == postings.ContainerDocs || int64(set.Len())*int64(b.s.keys)*int64(len(b.clauses)) > 2*b.total
+		united := set.Len() == postings.ContainerDocs || set.Len()*(len(b.clauses)+2) > b.unionCost()
 		if united {
 			b.s.narrowToAny(set, func(add func(node)) {
 				for _, c := range b.clauses {
@@ -212,6 +211,23 @@ func (b *boolean) narrow(set *postings.Set) {
 		set.AndNot(covering(b.excluded[i], set, scratch))
 		b.s.giveBackSet(scratch)
 	}
+}
+
+// unionCost estimates the work of uniting the optional clauses in one container, in probes.
+func (b *boolean) unionCost() int {
+	const bitmapCost = 300 // of any pass over one
+	cost := bitmapCost
+	for _, c := range b.clauses {
+		t, isTerm := c.node.(*term)
+		switch each := int(c.cost()) / b.s.keys; {
+		case c.required:
+		case isTerm && t.record.Docs > b.s.Rows/16:
+			cost += bitmapCost
+		default:
+			cost += each
+		}
+	}
+	return cost
 }
 
 // covering returns some matches of a node, which include all those in a set. The result

@@ -27,6 +27,7 @@ const (
 	rehearsing      // to ask for the blocks that the next pass will read
 	nominating      // to add the terms of expansions to shared statistics
 	counting        // to add the numbers of rows to them
+	checking        // only to find faults
 )
 
 // A compiler is the state of one pass over a query. Every pass visits every leaf in the
@@ -34,6 +35,8 @@ const (
 type compiler struct {
 	pass       pass
 	statistics *Statistics
+	// matchesOnly says that clauses which can only change a score may be left out.
+	matchesOnly bool
 
 	counts, nominations int // how many were made so far
 	tokenCount          int
@@ -88,6 +91,15 @@ func (s *search) node(q query.Query) node {
 	}
 	s.fetcher.Fail(fmt.Errorf("a %T is not a query that can be run", q))
 	return nil
+}
+
+// scoreOnly compiles a clause that has no say in which rows match.
+func (s *search) scoreOnly(q query.Query) node {
+	if s.matchesOnly {
+		defer func(p pass) { s.pass = p }(s.pass)
+		s.pass = checking
+	}
+	return s.node(q)
 }
 
 // column returns the field that a name means, or nil after a failure.
@@ -156,7 +168,7 @@ func (s *search) match(f *field, q *query.Match) node {
 }
 
 func (s *search) token(f *field, token *tokenize.Token, q *query.Match) node {
-	if edits := q.Fuzziness.Edits(token.Term); edits > 0 && !s.fetcher.Stopped() {
+	if edits := q.Fuzziness.Edits(token.Term); edits > 0 && s.pass != checking && !s.fetcher.Stopped() {
 		return s.fuzzy(f, token, edits, q)
 	}
 	t := s.lookUp(f, token.Term)
@@ -231,7 +243,11 @@ func (s *search) boolean(q *query.Boolean) node {
 		b.must(s.node(clause))
 	}
 	for _, clause := range q.Should {
-		b.should(s.node(clause))
+		if len(q.Must) > 0 && q.MinimumShouldMatch == 0 {
+			b.should(s.scoreOnly(clause))
+		} else {
+			b.should(s.node(clause))
+		}
 	}
 	for _, clause := range q.MustNot {
 		b.mustNot(s.node(clause))
@@ -240,7 +256,7 @@ func (s *search) boolean(q *query.Boolean) node {
 }
 
 func (s *search) boost(q *query.Boost) node {
-	positive, negative := s.node(q.Positive), s.node(q.Negative)
+	positive, negative := s.node(q.Positive), s.scoreOnly(q.Negative)
 	if positive == nil || negative == nil {
 		return positive
 	}

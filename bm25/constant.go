@@ -51,7 +51,7 @@ func (s *search) newConstant(boost float32) *constant {
 }
 
 func (s *search) matchAll(boost float32) node {
-	if s.pass == rehearsing {
+	if s.pass == rehearsing || s.pass == checking {
 		return nil
 	}
 	c := s.newConstant(boost)
@@ -74,7 +74,7 @@ func (s *search) pattern(f *field, kind, text string, boost float32, parse func(
 			f.Written.WantWalk(&s.fetcher, a)
 		}
 	}
-	if s.pass == rehearsing {
+	if s.pass == rehearsing || s.pass == checking {
 		return nil
 	}
 

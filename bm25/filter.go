@@ -8,7 +8,7 @@ import (
 
 // selectiveShare is the share of rows below which a filter is applied before scoring.
 // Above it, only the few rows that would enter the top K are looked up.
-const selectiveShare = 0.3
+const selectiveShare = 0.6
 
 // A filter says which documents a search may return.
 type filter struct {

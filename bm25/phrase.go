@@ -11,6 +11,9 @@ import (
 	"github.com/tarn/tarn/tokenize"
 )
 
+// maxSlop is as good as any more, since no row has more tokens.
+const maxSlop = 1<<30 - 1
+
 // A phrase is scored as one term, whose frequency is how often its words line up.
 type phrase struct {
 	s      *search
@@ -18,6 +21,9 @@ type phrase struct {
 	text   string
 	words  []word // in the order of the query
 	rarest []word // the same, by cost
+	// anchor is the word of rarest whose positions are tried. With slop it is the first,
+	// since the frequency counts those.
+	anchor int
 	slop   int
 	weight float32
 	out    sink
@@ -49,7 +55,7 @@ func (s *search) phrase(q *query.Phrase) node {
 	}
 	tokens := s.analyze(f, q.Text)
 	p := s.phrases.take()
-	*p = phrase{s: s, field: f, text: q.Text, words: p.words[:0], rarest: p.rarest[:0], slop: min(q.Slop, math.MaxInt32)}
+	*p = phrase{s: s, field: f, text: q.Text, words: p.words[:0], rarest: p.rarest[:0], slop: min(q.Slop, maxSlop)}
 	var idf float32
 	for i := range tokens {
 		if t := s.lookUp(f, tokens[i].Term); t != nil {
@@ -69,8 +75,12 @@ func (s *search) phrase(q *query.Phrase) node {
 	if p.slop > 0 {
 		p.findTwins(tokens)
 	}
+	if len(p.words) == 1 { // one term, repeated at one position
+		p.words, p.slop = append(p.words, p.words[0]), 0
+	}
 	p.rarest = append(p.rarest, p.words...)
 	slices.SortStableFunc(p.rarest, func(a, b word) int { return cmp.Compare(a.holders, b.holders) })
+	p.anchor = slices.IndexFunc(p.rarest, func(w word) bool { return w.caps })
 	return p
 }
 

@@ -37,8 +37,9 @@ func (m *sloppyMatcher) reset(p *phrase) {
 	m.tracks = slices.Grow(m.tracks[:0], len(p.words))[:len(p.words)]
 }
 
-// alignSloppily is alignExactly for a phrase with slop.
-func (p *phrase) alignSloppily(frequencies []uint32) (taken int) {
+// alignTogether follows alignWithAnchor, and checks that the words are also within the
+// slop of each other. If memory is short it gives back some of the candidates taken.
+func (p *phrase) alignTogether(frequencies []uint32, taken int) int {
 	a := &p.s.aligner
 	m := &a.sloppy
 	m.reset(p)
@@ -46,9 +47,11 @@ func (p *phrase) alignSloppily(frequencies []uint32) (taken int) {
 	for i := range p.words {
 		c, hits := p.locate(&p.words[i])
 		if c == nil {
-			return 0
+			return taken
 		}
-		a.live.N = c.Few(hits)
+		if few := c.Few(hits); few < a.live.N {
+			taken, a.live.N = int(a.live.Values()[few]>>16), few
+		}
 		m.tracks[i].pick = len(a.spots)
 		a.spots = a.positions.Expand(a.spots, &p.words[i].list, c, hits[:a.live.N])
 	}
@@ -56,8 +59,8 @@ func (p *phrase) alignSloppily(frequencies []uint32) (taken int) {
 		m.tracks[i].rest, end = a.spots[m.tracks[i].pick:end], m.tracks[i].pick
 	}
 
-	taken, kept := a.live.N, a.live.Hits()[:0]
-	for owner := range taken {
+	kept := a.live.Hits()[:0]
+	for owner := range a.live.N {
 		for i := range m.tracks {
 			t, n := &m.tracks[i], 0
 			for n < len(t.rest) && int(t.rest[n]>>32) == owner {

@@ -103,7 +103,7 @@ func (t *term) walk(from, to int, weight float32, g gate, visit func(c *postings
 		need, cursor, decoded := g.need(firstDoc(c.Key())), 0, 0
 		// The filter leads if probing for its documents is quicker than decoding.
 		leader := s.filter.leader(c.Key())
-		if leader != nil && weight*c.Best() >= need && leader.Len() > c.Promising(weight, need) {
+		if leader != nil && weight*c.Best() >= need && !c.Outnumbers(leader.Len(), weight, need) {
 			leader = nil
 		}
 		for weight*c.Best() >= need && !s.fetcher.Stopped() {

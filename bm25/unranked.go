@@ -13,7 +13,7 @@ import (
 func Count(ctx context.Context, seg *segment.Segment, r *Request) (int64, error) {
 	s := begin(ctx, seg, r)
 	var n int64
-	switch root := s.prepare(r, r.MinScore != nil); {
+	switch root := s.prepareUnranked(r); {
 	case root == nil:
 	case r.MinScore != nil:
 		s.eachAbove(root, *r.MinScore, func(b *postings.Batch) { n += int64(b.N) })
@@ -24,6 +24,11 @@ func Count(ctx context.Context, seg *segment.Segment, r *Request) (int64, error)
 		return 0, err
 	}
 	return n, nil
+}
+
+func (s *search) prepareUnranked(r *Request) node {
+	s.matchesOnly = r.MinScore == nil && r.Statistics == nil
+	return s.prepare(r, r.MinScore != nil)
 }
 
 func (s *search) count(root node) (n int64) {
@@ -74,7 +79,7 @@ func Matches(ctx context.Context, seg *segment.Segment, r *Request) (*roaring64.
 		}
 		matches.AddMany(ids)
 	}
-	switch root := s.prepare(r, r.MinScore != nil); {
+	switch root := s.prepareUnranked(r); {
 	case root == nil:
 	case r.MinScore != nil:
 		s.eachAbove(root, *r.MinScore, add)

@@ -54,7 +54,11 @@ func Merge(ctx context.Context, out io.Writer, inputs []MergeInput, opts MergeOp
 	defer builder.Close()
 	runs := builder.NewRunWriter()
 	for i, input := range inputs {
-		if err := runs.Import(input.Reader.segment, input.Deleted, input.Offset); err != nil {
+		whole, err := input.Reader.forScan(ctx)
+		if err == nil {
+			err = runs.Import(whole.segment, input.Deleted, input.Offset)
+		}
+		if err != nil {
 			return 0, fmt.Errorf("archive %d: %w", i+1, err)
 		}
 	}

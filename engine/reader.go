@@ -117,19 +117,24 @@ func (r *Reader) Terms(ctx context.Context, field string, yield func(term string
 // Verify reads the whole archive afresh, and checks every checksum and all that a search
 // trusts, the stored score bounds included.
 func (r *Reader) Verify(ctx context.Context) error {
-	const cacheSize = 64 << 20
-	a, err := r.segment.Archive.Reopen(ctx, cacheSize)
+	if err := r.segment.Archive.Verify(ctx); err != nil {
+		return err
+	}
+	whole, err := r.forScan(ctx)
 	if err != nil {
 		return err
 	}
-	if err := a.Verify(ctx); err != nil {
-		return err
+	return whole.read(ctx, whole.segment.Verify)
+}
+
+// forScan returns a reader for one pass through all of the archive.
+func (r *Reader) forScan(ctx context.Context) (*Reader, error) {
+	a, err := r.segment.Archive.ForScan(ctx)
+	if err != nil {
+		return nil, err
 	}
 	seg, err := segment.Open(a)
-	if err != nil {
-		return err
-	}
-	return (&Reader{seg}).read(ctx, seg.Verify)
+	return &Reader{segment: seg}, err
 }
 
 // Prewarm brings the dictionaries and the rows' lengths into the cache, so that a search

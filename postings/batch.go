@@ -125,11 +125,17 @@ func (c *Container) Gather(b *Batch, rank int, weight, least float32) int {
 	return at - base
 }
 
-// Promising estimates how many documents Gather would give.
-func (c *Container) Promising(weight, least float32) int {
-	n := 0
-	for _, best := range c.part.best[c.rank/BlockSize : (c.rank+c.size-1)/BlockSize+1] {
-		n += BlockSize * less(int(scoreBits(least))-1, int(math.Float32bits(weight*best)))
+// Outnumbers reports whether Gather would probably give more than n documents, or take
+// longer than probing for them just to find that out.
+func (c *Container) Outnumbers(n int, weight, least float32) bool {
+	blocks := c.part.best[c.rank/BlockSize : (c.rank+c.size-1)/BlockSize+1]
+	if n >= int(c.size) || n < len(blocks) {
+		return n < int(c.size)
 	}
-	return min(n, int(c.size))
+	for _, best := range blocks {
+		if n -= BlockSize * less(int(scoreBits(least))-1, int(math.Float32bits(weight*best))); n < 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package postings
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/tarn/tarn/archive"
@@ -160,13 +161,19 @@ func (e *Encoder) appendBest(dst []byte, docs, extras []uint32) []byte {
 	if e.norms == nil {
 		return append(dst, 0)
 	}
-	var best uint64 // the saturation's bits, then the index
+	// The norms are gathered first, so that their cache misses overlap.
+	var norms [BlockSize]byte
 	for i, doc := range docs {
-		saturation := e.field.Scale.Saturation(extras[i]+1, e.norms[doc])
-		e.histogram.add(saturation)
-		best = max(best, uint64(scoreBits(saturation))<<32|uint64(i))
+		norms[i%BlockSize] = e.norms[doc]
 	}
-	return append(wire.AppendInt(dst, extras[uint32(best)]+1), e.norms[docs[uint32(best)]])
+	var best uint64 // the saturation's bits, then the index
+	scale := e.field.Scale
+	for i, extra := range extras {
+		saturation := scale.Saturation(extra+1, norms[i%BlockSize])
+		e.histogram.add(saturation)
+		best = max(best, uint64(math.Float32bits(saturation))<<32|uint64(i))
+	}
+	return append(wire.AppendInt(dst, extras[uint32(best)]+1), norms[uint32(best)])
 }
 
 func (e *Encoder) endPage() {

@@ -1,5 +1,7 @@
 package postings
 
+import "math"
+
 // A record notes, for each of guessRanks that its list reaches, a saturation that
 // the posting of that rank has at least. A search for the top k starts from such a
 // score in place of zero.
@@ -15,36 +17,25 @@ func guessCount(docs int) (n int) {
 	return n
 }
 
-// A histogram counts a list's postings by saturation.
-type histogram struct {
-	levels [256]struct {
-		count uint32
-		// gap is how far the level's lowest saturation is below 1, in guessUnits.
-		gap uint32
-	}
-}
+// A histogram counts a list's postings by the square of their saturation, which spends
+// its levels where the best postings are.
+type histogram [levels + 1]uint32
+
+const levels = 511
 
 func (h *histogram) add(saturation float32) {
-	units := min(uint32(int32(saturation/guessUnit)), 0xffff)
-	// Squaring spends the levels on high saturations, where the best postings are.
-	level := &h.levels[byte(units*units>>24)]
-	level.count++
-	level.gap = max(level.gap, 0xffff-units)
+	h[uint(int32(float32(saturation*saturation)*levels))%(levels+1)]++
 }
 
 // appendGuesses appends the guesses of a list of docs postings, and empties h.
 func (h *histogram) appendGuesses(dst []byte, docs int) []byte {
-	level, seen := len(h.levels), 0
+	level, seen := len(h), 0
 	for _, rank := range guessRanks[:guessCount(docs)] {
 		for seen < rank && level > 0 {
 			level--
-			seen += int(h.levels[level].count)
+			seen += int(h[level])
 		}
-		guess := uint16(0xffff - h.levels[level].gap)
-		if seen < rank { // a list with no norms
-			guess = 0
-		}
-		dst = le.AppendUint16(dst, guess)
+		dst = le.AppendUint16(dst, uint16(math.Sqrt(float64(level)/levels)*0xffff))
 	}
 	*h = histogram{}
 	return dst

@@ -169,17 +169,17 @@ func expandGo(data []byte, places []place, first int, step uint32, out []Spot) {
 	}
 }
 
-// matchGo copies to out the spots whose owner, an index in places, has a position
-// shift further on, and returns how many. Spots must ascend. out may be spots, or
-// start before it. The places are used up.
-func matchGo(data []byte, places []place, spots, out []Spot, shift int, step uint32) (kept int) {
+// matchGo copies to out the spots whose owner, an index in places, has a position from
+// shift to shift + reach further on, and returns how many. Spots must ascend. out may be
+// spots, or start before it. The places are used up.
+func matchGo(data []byte, places []place, spots, out []Spot, shift int, reach, step uint32) (kept int) {
 	for _, spot := range spots {
-		p, want := &places[spot>>32], int(uint32(spot))+shift
-		for p.left > 0 && int(p.position) < want {
+		p, least := &places[spot>>32], int64(uint32(spot))+int64(shift)
+		for p.left > 0 && int64(p.position) < least {
 			p.advance(data, step)
 		}
 		out[kept] = spot
-		kept += less(int(p.position^uint32(want)), 1)
+		kept += int((uint64(p.position-uint32(least)) - uint64(reach) - 1) >> 63)
 	}
 	return kept
 }

@@ -84,4 +84,4 @@ func orBitmapsAVX2(a, b, out *[bitmapBytes]byte) (n int)
 func expandAVX2(data []byte, places []place, first int, step uint32, out []Spot)
 
 //go:noescape
-func matchAVX2(data []byte, places []place, spots, out []Spot, shift int, step uint32) (kept int)
+func matchAVX2(data []byte, places []place, spots, out []Spot, shift int, reach, step uint32) (kept int)

@@ -36,9 +36,9 @@ func (r *Positions) Expand(dst []Spot, l *List, c *Container, hits []Hit) []Spot
 	return dst
 }
 
-// Match keeps the spots whose owner's hit has a position shift further on. The
-// spots must ascend.
-func (r *Positions) Match(spots []Spot, l *List, c *Container, hits []Hit, shift int) []Spot {
+// Match keeps the spots whose owner's hit has a position shift further on, give or
+// take a slop of under 2^30. The spots must ascend.
+func (r *Positions) Match(spots []Spot, l *List, c *Container, hits []Hit, shift, slop int) []Spot {
 	kept := 0
 	for at, rest := 0, spots; at < len(hits); {
 		pg, n, _ := r.locate(l, c, hits, at)
@@ -51,7 +51,7 @@ func (r *Positions) Match(spots []Spot, l *List, c *Container, hits []Hit, shift
 		}
 		at += n
 		inPage, _ := slices.BinarySearch(rest, Spot(at)<<32)
-		kept += kernel(pg.data, r.places[:at], rest[:inPage], spots[kept:], shift, l.field.Step)
+		kept += kernel(pg.data, r.places[:at], rest[:inPage], spots[kept:], shift-slop, uint32(2*slop), l.field.Step)
 		rest = rest[inPage:]
 	}
 	return spots[:kept]

@@ -89,12 +89,21 @@ onward:
 	LEAL (R12)(R11*8), R12
 	JMP  eight
 
+// IN_REACH sets each lane of Y3 whose position is from Y0 to Y0 + Y5.
+#define IN_REACH(positions) \
+	VPSUBD   Y0, positions, Y3 \
+	VPMINUD  Y5, Y3, Y4        \
+	VPCMPEQD Y4, Y3, Y3
+
 TEXT ·matchAVX2(SB), NOSPLIT, $0-120
 	MOVQ         data_base+0(FP), R8
 	MOVQ         spots_base+48(FP), SI
 	MOVQ         spots_len+56(FP), CX
 	MOVQ         out_base+72(FP), DI
-	MOVL         step+104(FP), AX
+	MOVL         reach+104(FP), AX
+	VMOVD        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVL         step+108(FP), AX
 	LEAQ         ·unpackers(SB), R13
 	VMOVD        AX, X7
 	VPBROADCASTD X7, Y7
@@ -106,7 +115,7 @@ TEXT ·matchAVX2(SB), NOSPLIT, $0-120
 
 next:
 	VPBROADCASTD (SI), Y0
-	VPADDD       Y6, Y0, Y0             // the position wanted
+	VPADDD       Y6, Y0, Y0             // the least position wanted
 	MOVQ         (SI), R10
 	MOVQ         R10, (DI)
 	MOVQ         R10, BX
@@ -117,12 +126,12 @@ next:
 	MOVL         place_left(BX), DX
 	MOVL         place_bit(BX), R12
 	MOVL         place_width(BX), R11
-	VPCMPEQD     X0, X2, X3
+	IN_REACH(Y2)
 	VMOVD        X3, R9
 
 eight:
 	NEXT_EIGHT
-	VPCMPEQD  Y0, Y1, Y3
+	IN_REACH(Y1)
 	VMOVMSKPS Y3, AX
 	CMPL      DX, $8
 	JA        longPosting
@@ -143,7 +152,7 @@ more:
 	VZEROUPPER
 	RET
 
-	// If all 8 lie before the position wanted, the place moves past them for good.
+	// If all 8 lie before the positions wanted, the place moves past them for good.
 longPosting:
 	LAST_LANE
 	VMOVD X2, R14

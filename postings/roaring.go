@@ -1,6 +1,10 @@
 package postings
 
 import (
+	"bytes"
+	"slices"
+	"sync"
+
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 )
 
@@ -72,28 +76,65 @@ func (b *Bitmap) load32(at int, shift uint64) int {
 func (b *Bitmap) loadContainer(key, n int, runs bool, at, size int) {
 	s, stored := &b.slots[key], b.part.data[at:][:size]
 	switch {
-	case runs:
-		words := b.words(key)
-		for run := stored[2:]; len(run) > 0; run = run[4:] {
-			first := int(le.Uint16(run))
-			setRange(words, first, first+int(le.Uint16(run[2:])))
-		}
+	case n > maxSparse && runs:
+		setRuns(b.words(key), stored[2:])
 		s.dense.size = int32(n)
 	case n > maxSparse:
 		s.dense = Container{part: &b.part, key: int32(key), size: int32(n), data: int32(at), kind: bitmap}
 	default:
 		s.sparse = Container{part: &b.part, key: int32(key), size: int32(n), shorts: int32(len(b.part.shorts))}
-		b.part.shorts = append(b.part.shorts, make([]uint16, n)...)
-		for i, values := 0, s.sparse.array(); i < len(values); i++ {
-			values[i] = le.Uint16(stored[2*i:])
+		b.part.shorts = slices.Grow(b.part.shorts, n)[:len(b.part.shorts)+n]
+		if runs {
+			listRuns(s.sparse.array(), stored[2:])
+		} else {
+			for i, values := 0, s.sparse.array(); i < len(values); i++ {
+				values[i] = le.Uint16(stored[2*i : 2*i+2])
+			}
 		}
 	}
 }
 
-// setRange sets the bits from first to last.
-func setRange(words *[bitmapBytes]byte, first, last int) {
-	for at := first / 64; at <= last/64; at++ {
-		mask := ^uint64(0) << max(first-64*at, 0) & (^uint64(0) >> max(64*at+63-last, 0))
-		le.PutUint64(words[8*at:], le.Uint64(words[8*at:])|mask)
+// A run is its first value and its length less one, in 16 bits each.
+
+func listRuns(values []uint16, runs []byte) {
+	for ; len(runs) >= 4; runs = runs[4:] {
+		first, run := le.Uint16(runs), values[:int(le.Uint16(runs[2:]))+1]
+		for i := range run {
+			run[i] = first + uint16(i)
+		}
+		values = values[len(run):]
 	}
+}
+
+var fullBitmap = sync.OnceValue(func() []byte { return bytes.Repeat([]byte{0xff}, bitmapBytes) })
+
+// setRuns sets all bits and clears those between the runs, since many runs mean short gaps.
+func setRuns(words *[bitmapBytes]byte, runs []byte) {
+	copy(words[:], fullBitmap())
+	gap := uint(0)
+	for ; len(runs) >= 4; runs = runs[4:] {
+		first := uint(le.Uint16(runs))
+		if first-gap == 1 {
+			words[gap/8%bitmapBytes] &^= 1 << (gap % 8)
+		} else {
+			clearRange(words, gap, first)
+		}
+		gap = first + uint(le.Uint16(runs[2:])) + 1
+	}
+	clearRange(words, gap, ContainerDocs)
+}
+
+// clearRange clears the bits from one up to another.
+func clearRange(words *[bitmapBytes]byte, from, to uint) {
+	if from >= to {
+		return
+	}
+	first, last := from/8, (to-1)/8
+	keepBelow, keepAbove := byte(1<<(from%8)-1), byte(uint(0xfe)<<((to-1)%8))
+	if first == last {
+		words[first] &= keepBelow | keepAbove
+		return
+	}
+	words[first], words[last] = words[first]&keepBelow, words[last]&keepAbove
+	clear(words[first+1 : last])
 }
