@@ -96,9 +96,9 @@ func hasPrefix(data []byte) bool {
 	return len(data) >= prefixSize && string(data[4:12]) == "\x00\x00\x00\x04"+headName
 }
 
-// Sniff reports whether src starts like an archive.
+// Sniff reports whether src starts like an archive, Tarn's or a foreign one.
 func Sniff(src io.ReaderAt) bool {
 	var prefix [prefixSize]byte
 	n, _ := src.ReadAt(prefix[:], 0)
-	return hasPrefix(prefix[:n])
+	return hasPrefix(prefix[:n]) || isForeign(prefix[:n])
 }

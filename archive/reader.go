@@ -72,6 +72,7 @@ type Reader struct {
 	sections []Section    // the head first
 	hashes   [][]byte     // of the sections after the head
 	meta     []byte
+	foreign  *Foreign // if src is the converted form of one, in memory
 
 	slow                               atomic.Bool // whether the last read was
 	reads, rounds, bytes, hits, misses atomic.Int64
@@ -111,7 +112,7 @@ func (r *Reader) readHead(ctx context.Context) ([]byte, error) {
 	}
 	start := (*buf)[:n]
 	if !hasPrefix(start) {
-		return nil, ErrFormat
+		return nil, r.formatError(start)
 	}
 	size := binary.BigEndian.Uint64(start[prefixSize-8:])
 	if size > maxHeadSize {
@@ -166,9 +167,14 @@ func (r *Reader) Size() int64 {
 	return last.Offset + last.Size
 }
 
-// Stats returns the reader's counters.
+// Stats returns the reader's counters. For a converted archive, the reads are
+// those of the foreign file.
 func (r *Reader) Stats() Stats {
-	return Stats{r.reads.Load(), r.rounds.Load(), r.bytes.Load(), r.hits.Load(), r.misses.Load()}
+	file := r
+	if r.foreign != nil {
+		file = r.foreign.file
+	}
+	return Stats{file.reads.Load(), file.rounds.Load(), file.bytes.Load(), r.hits.Load(), r.misses.Load()}
 }
 
 func (r *Reader) readAt(ctx context.Context, p []byte, offset int64) (n int, err error) {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
@@ -27,8 +28,14 @@ type Reader struct {
 
 // Open reads the head of the archive in src, which has to stay open while the reader is
 // used. If src is an archive.ContextReaderAt, it gets each search's context.
+//
+// An archive of Paimon's native engine is read whole and converted in memory, as by Convert.
+// The result stays in the cache if it fits, and opening it again then reads only its header.
 func Open(ctx context.Context, src io.ReaderAt, opts ReaderOptions) (*Reader, error) {
 	a, err := archive.Open(ctx, src, archive.Options{Cache: opts.Cache, ExactReads: opts.ExactReads})
+	if foreign, ok := errors.AsType[*archive.ForeignError](err); ok {
+		a, err = openForeign(ctx, foreign.Archive)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +84,9 @@ type Info struct {
 	Stored                []string
 	Fields                []FieldInfo
 	Sections              []archive.Section
+	// Foreign says that Paimon's native engine wrote the archive. Bytes and Sections are
+	// then those of its converted form.
+	Foreign bool
 }
 
 // FieldInfo describes an indexed field.
@@ -91,7 +101,7 @@ func (r *Reader) Info() Info {
 	s := r.segment
 	info := Info{
 		Rows: int64(s.Rows), FirstRowID: s.First, LastRowID: s.Last, Bytes: s.Archive.Size(),
-		Stored: slices.Clone(s.Stored), Sections: slices.Clone(s.Archive.Sections()),
+		Stored: slices.Clone(s.Stored), Sections: slices.Clone(s.Archive.Sections()), Foreign: s.Archive.Foreign() != nil,
 	}
 	for i := range s.Fields {
 		info.Fields = append(info.Fields, FieldInfo{s.Fields[i].Name, s.Fields[i].Distinct, s.Fields[i].Tokens})
@@ -117,6 +127,11 @@ func (r *Reader) Terms(ctx context.Context, field string, yield func(term string
 // Verify reads the whole archive afresh, and checks every checksum and all that a search
 // trusts, the stored score bounds included.
 func (r *Reader) Verify(ctx context.Context) error {
+	if foreign := r.segment.Archive.Foreign(); foreign != nil {
+		if err := verifyForeign(ctx, foreign); err != nil {
+			return err
+		}
+	}
 	if err := r.segment.Archive.Verify(ctx); err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func newAnalyzer(index, own values) (*Analyzer, error) {
 // Tokens appends all the tokens of text to dst, the dropped ones too. Their positions never decrease.
 // Their strings may share memory with text.
 func (a *Analyzer) Tokens(dst []Token, text string) []Token {
-	text, changes := compose(text)
+	text, changes := a.compose(text)
 	var bounds [2 * tokensAtOnce]int
 	split := splitter{analyzer: a, text: text}
 	for b, count := split.next(batch{bounds: bounds[:0]}), 0; b.len() > 0; b = split.next(b) {
@@ -89,7 +89,7 @@ const tokensAtOnce = 16
 // Normalize writes a prefix or wildcard pattern as the index would: in NFC, and lower-cased and
 // folded if the options say so.
 func (a *Analyzer) Normalize(pattern string) string {
-	pattern, _ = compose(pattern)
+	pattern, _ = a.compose(pattern)
 	return a.fold(a.lower(pattern))
 }
 
@@ -103,7 +103,7 @@ func (a *Analyzer) WithPositions() bool { return a.withPositions }
 func (a *Analyzer) Ordinal() bool {
 	switch a.tokenizer {
 	case ngramTokenizer:
-		return a.minGram == a.maxGram
+		return a.minGram == a.maxGram && !a.native
 	case jiebaTokenizer:
 		return a.ordinalPosition
 	default:

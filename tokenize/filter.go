@@ -28,6 +28,10 @@ func (s *settings) filter(t *Token, word string) {
 		word = s.lower(word)
 		written = s.fold(word)
 	}
+	if s.native {
+		s.filterNatively(t, word, written)
+		return
+	}
 	stopped := s.isStopWord(word)
 	t.Term, t.Written, t.Counted = written, written, !stopped
 	if s.stem {
@@ -46,8 +50,11 @@ func (s *settings) filter(t *Token, word string) {
 }
 
 func (s *settings) lower(word string) string {
-	if !s.lowerCase {
+	switch {
+	case !s.lowerCase:
 		return word
+	case s.native:
+		return toLowerNatively(word)
 	}
 	return toLower(word)
 }

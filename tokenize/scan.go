@@ -46,7 +46,7 @@ func (v *Vocabulary) Scan(s *Stream, text string) (length int) {
 			length += v.appendBatch(s, text, false)
 		}
 	} else {
-		text, _ = compose(text)
+		text, _ = v.analyzer.compose(text)
 		v.marked.set(text, v.analyzer.lowerCase)
 		hasNUL := strings.IndexByte(text, 0) >= 0
 		split := splitter{analyzer: v.analyzer, text: text, cutter: v.cutter}
@@ -116,7 +116,7 @@ func (v *Vocabulary) appendToken(s *Stream, text string, start, end int) (length
 	if v.analyzer.tokenizer != simpleTokenizer || isASCII(key) {
 		return s.append(v.learn(s, key))
 	}
-	run, _ := compose(text[start:end])
+	run, _ := v.analyzer.compose(text[start:end])
 	for start, end := nextWord(run, 0); start < end; start, end = nextWord(run, end) {
 		key := v.pieceKey(run[start:end])
 		e := v.find(key)

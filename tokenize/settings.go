@@ -36,6 +36,7 @@ const (
 // settings are the options of one analyzer.
 type settings struct {
 	tokenizer        tokenizer
+	native           bool // see native.go
 	minGram, maxGram int
 	prefixOnly       bool
 	searchMode       bool
@@ -73,6 +74,7 @@ type setting struct {
 // settingsTable is applied in order: the tokenizer brings its defaults, and stop words depend on lower-case.
 var settingsTable = []setting{
 	{keyTokenizer, parseTokenizer, func(s *settings) string { return tokenizerNames[s.tokenizer] }},
+	flag("native-analysis", func(s *settings) *bool { return &s.native }),
 	number("ngram.min-gram", gramLimit, func(s *settings) *int { return &s.minGram }),
 	number("ngram.max-gram", gramLimit, func(s *settings) *int { return &s.maxGram }),
 	flag("ngram.prefix-only", func(s *settings) *bool { return &s.prefixOnly }),
@@ -188,14 +190,17 @@ func parseLanguage(s *settings, value string) (err error) {
 }
 
 func parseUserWords(s *settings, value string) (err error) {
-	value, _ = compose(value)
+	value, _ = s.compose(value)
 	s.userWords, err = jieba.ParseWords(splitList(value, ";\n"))
 	return err
 }
 
 func parseStopWords(s *settings, value string) error {
-	value, _ = compose(value)
-	s.stopWords = splitList(s.lower(value), ";")
+	if !s.native {
+		value, _ = compose(value)
+		value = s.lower(value)
+	}
+	s.stopWords = splitList(value, ";")
 	slices.Sort(s.stopWords)
 	s.stopWords = slices.Compact(s.stopWords)
 	return nil

@@ -105,13 +105,15 @@ func (s *splitter) grams(b batch) batch {
 	}
 	for limit := cap(b.bounds); len(b.bounds) < limit; {
 		b.bounds = append(b.bounds, at, end)
-		if a.minGram < a.maxGram {
+		if a.minGram < a.maxGram || a.native {
 			b.positions = append(b.positions, s.characters)
 			for n, longer := a.minGram, end; n < a.maxGram && longer < len(text); n++ {
 				longer += runeSize(text[longer])
 				b.bounds, b.positions = append(b.bounds, at, longer), append(b.positions, s.characters)
 			}
-			s.characters++
+			if !a.native {
+				s.characters++
+			}
 		}
 		if end == len(text) || a.prefixOnly {
 			s.done = true
