@@ -177,6 +177,7 @@ func TestSearchOptions(t *testing.T) {
 		"filter, then deletions": {engine.SearchOptions{PreFilter: &portable, Deleted: roaring64.BitmapOf(2)}, all[6:7]},
 		"min_score is exclusive": {engine.SearchOptions{MinScore: &all[6].Score}, all[:6]},
 		"negative min_score":     {engine.SearchOptions{MinScore: new(float32(-1))}, all[:10]},
+		"after every score":      {engine.SearchOptions{After: &engine.Hit{Score: -1}}, nil},
 		"after a deleted row":    {engine.SearchOptions{After: &all[8], Deleted: roaring64.BitmapOf(uint64(all[8].RowID))}, all[9:]},
 	} {
 		if got := must(c.Search(t.Context(), q, test.opts)); !slices.Equal(got, test.want) {

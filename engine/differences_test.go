@@ -60,6 +60,19 @@ func TestPhraseOfGramsFindsASubstring(t *testing.T) {
 	table(options{"tokenizer": "ngram"}, "xabcdx", "bcd abc").expect(t, finds{`"abcd"`: {0}})
 }
 
+func TestPhrasesOfGramsThatSharePositions(t *testing.T) {
+	t.Parallel()
+	random := seeded(t)
+	shape := oracle.Shape{Fields: []string{"text"}, Words: []string{"a", "b", "c"}, MaxWords: 30}
+	rows := oracle.RandomRows(random, oracle.RandomIDs(random, "contiguous", 300), shape)
+	c := newCorpus(options{"tokenizer": "ngram", "ngram.min-gram": "1", "ngram.max-gram": "2"}, rows)
+	for _, text := range []string{"a", "aa", "ab", "aab", "abab", "cba"} {
+		for slop := range 4 {
+			ranking(t, c, c.oracle, &query.Phrase{Text: text, Slop: slop})
+		}
+	}
+}
+
 func TestSlopFollowsItsDefinition(t *testing.T) {
 	table(nil, "fox red ran", "very good", "very very good").expect(t, finds{`"red fox ran"~2`: {0}, `"red fox ran"~1`: {}, `"very very good"~3`: {2}})
 }

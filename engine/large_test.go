@@ -77,6 +77,41 @@ func TestEveryPairOfDensitiesEqualsBruteForce(t *testing.T) {
 	}
 }
 
+func TestIDsWithGapsAcrossContainers(t *testing.T) {
+	t.Parallel()
+	for _, layout := range []string{"thinning", "very sparse"} {
+		t.Run(layout, func(t *testing.T) {
+			random := seeded(t)
+			rows := zipfRows(random, trials(containerRows+5000), 3, 500)
+			for i, id := range oracle.RandomIDs(random, layout, len(rows)) {
+				rows[i].ID = id
+			}
+			c := newCorpus(nil, rows)
+			check(c.Verify(t.Context()))
+			checkRandomQueries(t, c, c.oracle, 25)
+		})
+	}
+}
+
+// Keys and paths share long prefixes, and a pattern may fit thousands of them.
+func TestManyLongTerms(t *testing.T) {
+	t.Parallel()
+	random := seeded(t)
+	stems := []string{"", "pond/", "mountain/lake/", "mountain/lake/\x00", strings.Repeat("mountain/lake/", 12)}
+	shape := oracle.Shape{Fields: []string{"text"}, Separator: " ", MaxWords: 80}
+	for i := range 9000 {
+		shape.Words = append(shape.Words, fmt.Sprint(stems[random.IntN(len(stems))], i))
+	}
+	rows := oracle.RandomRows(random, oracle.RandomIDs(random, "contiguous", trials(8000)), shape)
+	c := newCorpus(options{"tokenizer": "whitespace", "max-token-length": "999"}, rows)
+	check(c.Verify(t.Context()))
+	checkTerms(t, c.Reader, c.oracle)
+	for _, pattern := range []string{"*", "m*", "*e/1*", "*7", "pond/??"} {
+		q := query.FitsPattern("", pattern)
+		checkOptions(t, c, q, ranking(t, c, c.oracle, q), engine.SearchOptions{Limit: 10, Deleted: everyNth(c, 3)})
+	}
+}
+
 func everyNth(c *corpus, n int) *roaring64.Bitmap {
 	set := roaring64.New()
 	for i := 0; i < len(c.rows); i += n {
@@ -118,6 +153,26 @@ func TestHugeFrequenciesAndPositions(t *testing.T) {
 		}
 	}
 	ranking(t, c, c.oracle, &query.Phrase{Text: "y z", Slop: 1<<31 - 1})
+}
+
+// Dropped words cost little to index, and push positions past 2^25.
+func TestPhraseFarIntoARow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the row has 70 MB")
+	}
+	t.Parallel()
+	w := must(engine.NewWriter(engine.WriterOptions{}))
+	for range 100 {
+		check(w.Append("y x"))
+	}
+	check(w.Append("x " + strings.Repeat("a ", 1<<25) + "x y"))
+	r := open(written(w))
+	check(r.Verify(t.Context()))
+	for q, want := range map[query.Phrase]int64{{Text: "x y"}: 1, {Text: "x x", Slop: 1<<25 - 1}: 0, {Text: "x x", Slop: 1 << 25}: 1} {
+		if got := must(r.Count(t.Context(), &q, engine.SearchOptions{})); got != want {
+			t.Errorf("%+v: %d rows, want %d", q, got, want)
+		}
+	}
 }
 
 func TestBlocksAreSkipped(t *testing.T) {

@@ -48,10 +48,18 @@ func TestRowsComeBackInTheOrderAsked(t *testing.T) {
 }
 
 func TestUnknownRowIsAnError(t *testing.T) {
-	c := newCorpus(nil, []oracle.Row{{ID: 10}, {ID: 12}, {ID: 1 << 40}})
-	for _, id := range []int64{-1, 9, 11, 1<<32 + 10, 1<<40 + 1} {
-		if rows, err := c.Rows(t.Context(), 10, id); !errors.Is(err, engine.ErrNoRow) {
-			t.Errorf("row %d: got %v, %v", id, rows, err)
+	for _, last := range []int64{13, 14, 1 << 40} {
+		for _, store := range [][]string{nil, {"text"}} {
+			r := open(build(engine.WriterOptions{Store: store}, []oracle.Row{{ID: 10}, {ID: 12}, {ID: last}}))
+			shards := must(engine.NewShards([]engine.Shard{{Reader: r}}, engine.ShardOptions{}))
+			for _, s := range []rowSource{r, shards} {
+				checkRows(t, s, []oracle.Row{{ID: last}, {ID: 10}})
+				for _, id := range []int64{-1, 9, 11, 1<<32 + 10, last + 1} {
+					if rows, err := s.Rows(t.Context(), 10, id); !errors.Is(err, engine.ErrNoRow) {
+						t.Errorf("row %d: got %v, %v", id, rows, err)
+					}
+				}
+			}
 		}
 	}
 }

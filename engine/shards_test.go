@@ -116,6 +116,14 @@ func TestSharedStatisticsChooseExpansionsAcrossShards(t *testing.T) {
 	}
 }
 
+func TestHighlighterKnowsEveryShardsExpansions(t *testing.T) {
+	s := split(table(nil, "bake", "make"), 1).search(engine.ShardOptions{})
+	h := must(s.Highlighter(t.Context(), &query.Match{Text: "take", Fuzziness: 1}))
+	if spans := h.Spans("text", "bake or make"); len(spans) != 2 {
+		t.Errorf("marked %v", spans)
+	}
+}
+
 func TestNativeScoresAreEachShardsOwn(t *testing.T) {
 	t.Parallel()
 	random := seeded(t)
@@ -201,10 +209,10 @@ func TestColdShardsTakeThreeRounds(t *testing.T) {
 	f.latency = time.Second
 	for _, shared := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
-			start := time.Now()
-			must(f.search(engine.ShardOptions{Parallel: 4, SharedStatistics: shared}).Search(t.Context(), query.AnyWord("", "w1 w70"), engine.SearchOptions{}))
-			if rounds := time.Since(start) / f.latency; rounds > 3 {
-				t.Errorf("shared statistics %v: %d rounds", shared, rounds)
+			s, start := f.search(engine.ShardOptions{Parallel: 4, SharedStatistics: shared}), time.Now()
+			must(s.Search(t.Context(), query.AnyWord("", "w1 w70"), engine.SearchOptions{}))
+			if rounds := int64(time.Since(start) / f.latency); rounds > 3 || s.Stats().Rounds != rounds {
+				t.Errorf("shared statistics %v: %d rounds, reported as %+v", shared, rounds, s.Stats())
 			}
 		})
 	}

@@ -69,7 +69,7 @@ func pick[T any](random *rand.Rand, choices ...T) T {
 }
 
 // IDLayouts names the ways in which [RandomIDs] can number rows.
-var IDLayouts = []string{"contiguous", "offset", "null gaps", "very sparse", "across 2^32", "up to the largest", "shuffled"}
+var IDLayouts = []string{"contiguous", "offset", "null gaps", "thinning", "very sparse", "across 2^32", "up to the largest", "shuffled"}
 
 // RandomIDs returns n different row ids in one of the [IDLayouts].
 func RandomIDs(random *rand.Rand, layout string, n int) []int64 {
@@ -79,6 +79,10 @@ func RandomIDs(random *rand.Rand, layout string, n int) []int64 {
 		switch layout {
 		case "null gaps", "shuffled":
 			next += pick[int64](random, 0, 0, 0, 0, 0, 1, 1, 70)
+		case "thinning": // no gaps, but for the last hundredth
+			if i > n-n/100 {
+				next += random.Int64N(pick[int64](random, 10, 10, 10, 10, 1200))
+			}
 		case "very sparse":
 			next += random.Int64N(1 << random.IntN(44))
 		}
@@ -116,7 +120,7 @@ func (x *Index) RandomSet(random *rand.Rand) *roaring64.Bitmap {
 		add(x.rows[start:min(n, start+1+n/20)], 0.7)
 	default:
 		for run := range slices.Chunk(x.rows, 1+n/(2+random.IntN(40))) {
-			add(run, pick[float64](random, 0, 1))
+			add(run, pick(random, 0, 0, 1, 0.999))
 		}
 		set.RunOptimize()
 	}
