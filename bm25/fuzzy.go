@@ -145,9 +145,9 @@ func (z *fuzzy) probe(key int, docs []uint16, scores []uint32, hits []postings.H
 }
 
 func (z *fuzzy) narrow(set *postings.Set) {
-	z.s.narrowToAny(set, func(add func(node)) {
-		for _, t := range z.expansions {
-			add(t)
-		}
-	})
+	u := z.s.unite(set)
+	for _, t := range z.expansions {
+		u.add(t)
+	}
+	u.narrow()
 }

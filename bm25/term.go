@@ -100,17 +100,20 @@ func (t *term) walk(from, to int, weight float32, g gate, visit func(c *postings
 	b := s.batches.take()
 	weight *= t.field.stretch
 	for c := t.next(from, to); c != nil; c = t.next(c.Key()+1, to) {
-		need, cursor, decoded := g.need(firstDoc(c.Key())), 0, 0
-		// The filter leads if probing for its documents is quicker than decoding.
+		need, decoded := g.need(firstDoc(c.Key())), 0
 		leader := s.filter.leader(c.Key())
-		if leader != nil && weight*c.Best() >= need && !c.Outnumbers(leader.Len(), weight, need) {
+		cursor, end := c.Ranks(leader)
+		// The filter leads if probing for its documents is quicker than decoding.
+		if leader != nil && weight*c.Best() >= need && c.Outnumbers(leader.Len(), cursor, end, weight, need) {
+			cursor = 0
+		} else {
 			leader = nil
 		}
 		for weight*c.Best() >= need && !s.fetcher.Stopped() {
 			if leader != nil {
 				cursor = leader.Next(b, cursor)
 			} else {
-				cursor = c.Gather(b, cursor, weight, need)
+				cursor = c.Gather(b, cursor, end, weight, need)
 				decoded += b.N
 			}
 			if b.N == 0 {
@@ -127,7 +130,7 @@ func (t *term) walk(from, to int, weight float32, g gate, visit func(c *postings
 				s.work.RowsScored += int64(b.N)
 				visit(c, b, need)
 			}
-			if leader == nil && cursor == c.Len() {
+			if leader == nil && cursor == end {
 				break
 			}
 			need = g.need(last)

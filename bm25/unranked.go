@@ -38,10 +38,10 @@ func (s *search) count(root node) (n int64) {
 	s.openLists()
 	set := s.takeSet()
 	defer s.giveBackSet(set)
-	union, _ := root.(*boolean)
+	b, _ := root.(*boolean)
 	for key := 0; key < s.keys && !s.fetcher.Stopped(); key++ {
-		if union != nil && union.isUnion() && !s.filter.active() {
-			n += int64(union.countUnion(key, set))
+		if b != nil && b.isUnion() && !s.filter.active() {
+			n += int64(b.countUnion(key, set))
 		} else {
 			s.matches(root, key, set)
 			n += int64(set.Len())
@@ -55,7 +55,7 @@ func (s *search) count(root node) (n int64) {
 func (s *search) matches(root node, key int, set *postings.Set) {
 	set.Fill(key)
 	leader := s.filter.leader(key)
-	first := s.filter.selective && int64(leader.Len())*int64(s.keys) <= 4*root.cost() && s.filter.allowed.ids != nil
+	first := s.filter.excludes(key) || leader != nil && (leader.Clustered() || int64(leader.Len())*int64(s.keys) <= 4*root.cost())
 	if first {
 		set.And(leader)
 	}

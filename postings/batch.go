@@ -80,27 +80,21 @@ func (b *Batch) Drop(hits []Hit) {
 
 // AtLeast keeps the documents whose scores reach least.
 func (b *Batch) AtLeast(least float32) {
-	if least <= 0 {
-		return
+	if least > 0 {
+		b.N = atLeast(&b.docs, &b.values, b.N, math.Float32bits(least))
 	}
-	n, below := 0, int(scoreBits(least))-1
-	for i, value := range b.Values() {
-		b.docs[n&batchMask], b.values[n&batchMask] = b.docs[i&batchMask], value
-		n += less(below, int(value))
-	}
-	b.N = n
 }
 
 // scoreBits returns an integer that sorts as the score does. Negative scores give 0.
 func scoreBits(score float32) uint32 { return uint32(max(int32(math.Float32bits(score)), 0)) }
 
-// Gather fills b with documents from a rank on, with their ranks as values, and
-// returns the rank to go on from. It passes over each block whose best saturation,
-// times weight, is below least.
-func (c *Container) Gather(b *Batch, rank int, weight, least float32) int {
+// Gather fills b with documents from one rank up to at most another, with their ranks as
+// values, and returns the rank to go on from. It passes over each block whose best
+// saturation, times weight, is below least.
+func (c *Container) Gather(b *Batch, from, to int, weight, least float32) int {
 	base := int(c.rank)
-	at, end := base+rank, base+int(c.size)
-	best := c.part.best[:(end-1)/BlockSize+1]
+	at, end := base+from, base+to
+	best := c.part.best[:(end+BlockSize-1)/BlockSize]
 	b.Key, b.N = int(c.key), 0
 	for at < end && b.N <= Chunk-BlockSize {
 		block := at / BlockSize
@@ -108,31 +102,27 @@ func (c *Container) Gather(b *Batch, rank int, weight, least float32) int {
 			block++
 		}
 		if block == len(best) {
-			return int(c.size)
+			return to
 		}
 		stop, limit := block+1, min(len(best), block+(Chunk-b.N)/BlockSize)
 		for stop < limit && weight*best[stop] >= least {
 			stop++
 		}
-		from, to := max(at, block*BlockSize)-base, min(end, stop*BlockSize)-base
-		c.decode(from, to, b.docs[b.N:])
-		values := b.values[b.N:][:to-from]
-		for i := range values {
-			values[i] = uint32(from + i)
-		}
-		b.N, at = b.N+to-from, base+to
+		first, next := max(at, block*BlockSize)-base, min(end, stop*BlockSize)-base
+		c.decode(first, next, b.docs[b.N:])
+		countUp(b.values[b.N:][:next-first], uint32(first))
+		b.N, at = b.N+next-first, base+next
 	}
 	return at - base
 }
 
-// Outnumbers reports whether Gather would probably give more than n documents, or take
-// longer than probing for them just to find that out.
-func (c *Container) Outnumbers(n int, weight, least float32) bool {
-	blocks := c.part.best[c.rank/BlockSize : (c.rank+c.size-1)/BlockSize+1]
-	if n >= int(c.size) || n < len(blocks) {
-		return n < int(c.size)
+// Outnumbers reports whether Gather would probably give more than n documents between two
+// ranks, or take longer than probing for them just to find that out.
+func (c *Container) Outnumbers(n, from, to int, weight, least float32) bool {
+	if n >= to-from || n < (to-from)/BlockSize {
+		return n < to-from
 	}
-	for _, best := range blocks {
+	for _, best := range c.part.best[(int(c.rank)+from)/BlockSize : (int(c.rank)+to+BlockSize-1)/BlockSize] {
 		if n -= BlockSize * less(int(scoreBits(least))-1, int(math.Float32bits(weight*best))); n < 0 {
 			return true
 		}

@@ -50,7 +50,7 @@ func (b *Bitmap) Dense(key int) *Container {
 		return &s.sparse
 	default:
 		setBits(b.words(key), s.sparse.array())
-		s.dense.size = s.sparse.size
+		s.dense.size, s.dense.span = s.sparse.size, s.sparse.span
 	}
 	if s.dense.size == 0 {
 		return nil

@@ -92,7 +92,35 @@ type Container struct {
 	rank           int32 // of its first posting in the part
 	data, shorts   int32 // where it starts in the part's store
 	kind           kind
+	span           span
 	bestSaturation float32
+}
+
+// A span says how many buckets at each end of a container are known to be empty. It lets
+// a filter of a few ranges spare the work for the rest of a container.
+type span struct{ below, above uint8 }
+
+func spanOf(first, last uint16) span { return span{uint8(first >> 8), ^uint8(last >> 8)} }
+
+func (s span) and(other span) span { return span{max(s.below, other.below), max(s.above, other.above)} }
+
+// Clustered reports whether the documents are known to lie within half of the container.
+func (c *Container) Clustered() bool { return int(c.span.below)+int(c.span.above) >= buckets/2 }
+
+// Ranks returns the ranks from and up to which lie all the documents that c may share
+// with another container, which may be nil to mean any.
+func (c *Container) Ranks(other *Container) (from, to int) {
+	if other == nil || other.span == (span{}) || c.kind == array {
+		return 0, int(c.size)
+	}
+	first, end := int(other.span.below), max(buckets-int(other.span.above), int(other.span.below))
+	switch {
+	case c.kind == split:
+		return int(c.starts()[first]), int(c.starts()[end])
+	case end == buckets:
+		return int(c.ranks()[4*first]), int(c.size)
+	}
+	return int(c.ranks()[4*first]), int(c.ranks()[4*end])
 }
 
 // Key returns the high bits of the container's document numbers.
@@ -252,8 +280,9 @@ func (c *Container) Next(b *Batch, cursor int) int {
 		}
 		return cursor + b.N
 	}
+	cursor = max(cursor, 4*int(c.span.below))
 	words, end, n := c.bitmap(), cursor, 0
-	for ; end < bitmapWords && n <= Chunk-64; end++ {
+	for last := bitmapWords - 4*int(c.span.above); end < last && n <= Chunk-64; end++ {
 		n += bits.OnesCount64(le.Uint64(words[8*end:]))
 	}
 	if b.N = n; n > 0 {

@@ -1,6 +1,9 @@
 package postings
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // The kernels are the inner loops of a search. Each is defined here in Go, with
 // what it asks of its caller; kernels_amd64.go swaps in assembly twins.
@@ -15,6 +18,10 @@ var (
 	orBitmaps       = orBitmapsGo
 	expand          = expandGo
 	match           = matchGo
+	score           = scoreGo[byte]
+	addScores       = addScoresGo[byte]
+	atLeast         = atLeastGo
+	countUp         = countUpGo
 )
 
 const (
@@ -148,6 +155,40 @@ func setBits(words *[bitmapBytes]byte, docs []uint16) {
 	}
 	if len(docs)%2 == 1 {
 		set(docs[half])
+	}
+}
+
+// scoreGo replaces the rank of each document, which must be within extras, by its score.
+func scoreGo[E byte | uint32](s Scorer, docs []uint16, values []uint32, extras []E) {
+	values = values[:len(docs)]
+	for i, doc := range docs {
+		values[i] = math.Float32bits(s.Of(uint32(extras[uint16(values[i])])+1, doc))
+	}
+}
+
+// addScoresGo adds each hit's score to its document's. Hits must be within the slices.
+func addScoresGo[E byte | uint32](s Scorer, docs []uint16, scores []uint32, extras []E, hits []Hit) {
+	scores = scores[:len(docs)]
+	for _, hit := range hits {
+		i := hit >> 16
+		scores[i] = math.Float32bits(math.Float32frombits(scores[i]) + s.Of(uint32(extras[uint16(hit)])+1, docs[i]))
+	}
+}
+
+// atLeastGo moves to the front those of the first n documents whose values, which are
+// below 2^31, reach least, and returns how many.
+func atLeastGo(docs *[batchRoom]uint16, values *[batchRoom]uint32, n int, least uint32) (kept int) {
+	for i, value := range values[:n] {
+		docs[kept&batchMask], values[kept&batchMask] = docs[i&batchMask], value
+		kept += less(int(least), int(value)+1)
+	}
+	return kept
+}
+
+// countUpGo numbers values from first. They must have 8 to spare.
+func countUpGo(values []uint32, first uint32) {
+	for i := range values {
+		values[i] = first + uint32(i)
 	}
 }
 

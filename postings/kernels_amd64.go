@@ -17,6 +17,8 @@ var (
 	onePlaces [256][8]uint16
 	// For each width and first bit: how to spread 8 fields over 32-bit lanes.
 	unpackers [maxKernelWidth + 1][8]struct{ shuffle, shift, mask, _ [8]uint32 }
+	// For each extra: its frequency.
+	frequencies [256]float32
 	// The ones in each number below 16.
 	nibbleOnes = [16]byte{0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4}
 )
@@ -31,10 +33,12 @@ func init() {
 	probeBitmap, rankBitmap = probeBitmapAVX2, rankBitmapAVX2
 	andBitmaps, orBitmaps = andBitmapsAVX2, orBitmapsAVX2
 	expand, match = expandAVX2, matchAVX2
+	score, addScores, atLeast, countUp = scoreAVX2, addScoresAVX2, atLeastAVX2, countUpAVX2
 }
 
 func fillTables() {
 	for b := range 256 {
+		frequencies[b] = float32(b + 1)
 		ones := 0
 		for rest := uint8(b); rest != 0; rest &= rest - 1 {
 			place := bits.TrailingZeros8(rest)
@@ -85,3 +89,15 @@ func expandAVX2(data []byte, places []place, first int, step uint32, out []Spot)
 
 //go:noescape
 func matchAVX2(data []byte, places []place, spots, out []Spot, shift int, reach, step uint32) (kept int)
+
+//go:noescape
+func scoreAVX2(s Scorer, docs []uint16, values []uint32, extras []byte)
+
+//go:noescape
+func addScoresAVX2(s Scorer, docs []uint16, scores []uint32, extras []byte, hits []Hit)
+
+//go:noescape
+func atLeastAVX2(docs *[batchRoom]uint16, values *[batchRoom]uint32, n int, least uint32) (kept int)
+
+//go:noescape
+func countUpAVX2(values []uint32, first uint32)

@@ -76,9 +76,10 @@ func (b *Bitmap) load32(at int, shift uint64) int {
 func (b *Bitmap) loadContainer(key, n int, runs bool, at, size int) {
 	s, stored := &b.slots[key], b.part.data[at:][:size]
 	switch {
-	case n > maxSparse && runs:
+	case runs && n > buckets:
 		setRuns(b.words(key), stored[2:])
 		s.dense.size = int32(n)
+		s.dense.span = spanOf(le.Uint16(stored[2:]), le.Uint16(stored[size-4:])+le.Uint16(stored[size-2:]))
 	case n > maxSparse:
 		s.dense = Container{part: &b.part, key: int32(key), size: int32(n), data: int32(at), kind: bitmap}
 	default:
@@ -91,6 +92,7 @@ func (b *Bitmap) loadContainer(key, n int, runs bool, at, size int) {
 				values[i] = le.Uint16(stored[2*i : 2*i+2])
 			}
 		}
+		s.sparse.span = spanOf(s.sparse.array()[0], s.sparse.array()[n-1])
 	}
 }
 

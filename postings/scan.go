@@ -49,7 +49,7 @@ func (s *Scanner) Scan(fetcher *archive.Fetcher, field *Field, r *Record, norms 
 	docs, last := 0, -1
 	for c := s.list.Seek(0); c != nil && !fetcher.Stopped(); c = s.list.Seek(c.Key() + 1) {
 		for rank := 0; rank < c.Len() && fetcher.Err() == nil; {
-			rank = c.Gather(&s.batch, rank, 1, 0)
+			rank = c.Gather(&s.batch, rank, c.Len(), 1, 0)
 			for _, low := range s.batch.Docs() {
 				doc := c.Key()<<16 | int(low)
 				if doc <= last || doc >= field.Docs {

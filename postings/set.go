@@ -76,12 +76,18 @@ func (s *Set) hold(kind kind, n int) {
 func (s *Set) words() *[bitmapBytes]byte { return (*[bitmapBytes]byte)(s.own.data) }
 
 // list returns the documents of a container that is not a bitmap.
-func (s *Set) list(c *Container) []uint16 {
+func (s *Set) list(c *Container) []uint16 { return s.listNear(c, nil) }
+
+// listNear is list, but may leave out documents that another container cannot hold.
+func (s *Set) listNear(c, other *Container) []uint16 {
 	if c.kind == array {
 		return c.array()
 	}
-	c.decode(0, int(c.size), s.scratch.docs[:])
-	return s.scratch.docs[:c.size]
+	from, to := c.Ranks(other)
+	if from < to {
+		c.decode(from, to, s.scratch.docs[:])
+	}
+	return s.scratch.docs[:to-from]
 }
 
 // And keeps the documents that c, which may be nil, holds.
@@ -95,12 +101,14 @@ func (s *Set) And(c *Container) {
 		s.view, s.state = *c, counted
 		return
 	case few.kind == bitmap && many.kind == bitmap:
+		span := few.span.and(many.span)
 		s.hold(bitmap, andBitmaps(few.bitmap(), many.bitmap(), s.words(), 0))
+		s.view.span = span
 		return
 	case few.kind == bitmap || many.kind != bitmap && many.size < few.size:
 		few, many = many, few
 	}
-	docs, out := s.list(few), s.own.shorts
+	docs, out := s.listNear(few, many), s.own.shorts
 	hits := many.Find(docs, s.scratch.hits[:])
 	for i, hit := range hits {
 		out[i] = docs[hit>>16]
@@ -163,10 +171,13 @@ func (s *Set) toBitmap() *[bitmapBytes]byte {
 	return words
 }
 
-// Or adds the documents of c, which may be nil. It keeps no reference to c.
-func (s *Set) Or(c *Container) {
+// Or adds the documents of c, which may be nil, and keeps no reference to it. Unless near
+// is nil, it may leave out documents that near does not hold.
+func (s *Set) Or(c *Container, near *Set) {
 	switch {
 	case c == nil:
+	case c.kind != bitmap && near != nil:
+		setBits(s.toBitmap(), s.listNear(c, &near.view))
 	case c.kind != bitmap:
 		setBits(s.toBitmap(), s.list(c))
 	case s.view.kind == bitmap:
@@ -199,7 +210,7 @@ func (s *Set) CountUnion(containers []*Container) int {
 	s.view, s.state = *containers[0], counted
 	sparse := containers[1:]
 	for ; len(sparse) > 0 && sparse[0].kind == bitmap; sparse = sparse[1:] {
-		s.Or(sparse[0])
+		s.Or(sparse[0], nil)
 	}
 
 	// Either each of the others sets its bits, or it counts what none before it holds.
@@ -213,7 +224,7 @@ func (s *Set) CountUnion(containers []*Container) int {
 	}
 	if bits < probes {
 		for _, c := range sparse {
-			s.Or(c)
+			s.Or(c, nil)
 		}
 		return s.Len()
 	}
