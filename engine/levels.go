@@ -35,18 +35,12 @@ type FileHit struct {
 	Score    float32
 }
 
-// SearchLevels returns the best rows of some levels. The ids that opts names number the
-// positions of all files in the order given, and ties go to the lowest.
-func SearchLevels(ctx context.Context, levels []Level, q query.Query, opts SearchOptions, shardOpts ShardOptions) ([]FileHit, error) {
-	type placedFile struct {
-		level int
-		name  string
-		first int64
-	}
-	var files []placedFile
+// LevelShards returns a shard for each level. Their ids number the positions of all files
+// in the order given.
+func LevelShards(levels []Level) ([]Shard, error) {
 	var shards []Shard
 	var next int64
-	for i, level := range levels {
+	for _, level := range levels {
 		shard := Shard{Name: level.Name, Open: level.Open, Offset: next, First: next, Deleted: roaring64.New()}
 		for _, file := range level.Files {
 			if file.Rows < 0 || file.Rows > math.MaxInt64-next {
@@ -58,12 +52,21 @@ func SearchLevels(ctx context.Context, levels []Level, q query.Query, opts Searc
 				}
 				shard.Deleted.Or(shifted(file.Deleted, next-shard.Offset))
 			}
-			files, next = append(files, placedFile{i, file.Name, next}), next+file.Rows
+			next += file.Rows
 		}
 		shard.Last = next - 1
 		shards = append(shards, shard)
 	}
+	return shards, nil
+}
 
+// SearchLevels returns the best rows of some levels. The ids that opts names are those of
+// LevelShards, and ties go to the lowest.
+func SearchLevels(ctx context.Context, levels []Level, q query.Query, opts SearchOptions, shardOpts ShardOptions) ([]FileHit, error) {
+	shards, err := LevelShards(levels)
+	if err != nil {
+		return nil, err
+	}
 	all, err := NewShards(shards, shardOpts)
 	if err != nil {
 		return nil, err
@@ -74,8 +77,12 @@ func SearchLevels(ctx context.Context, levels []Level, q query.Query, opts Searc
 	}
 	found := make([]FileHit, len(hits))
 	for i, hit := range hits {
-		file := files[sort.Search(len(files), func(i int) bool { return files[i].first > hit.RowID })-1]
-		found[i] = FileHit{file.level, file.name, hit.RowID - file.first, hit.Score}
+		level := sort.Search(len(shards), func(i int) bool { return shards[i].Last >= hit.RowID })
+		files, position := levels[level].Files, hit.RowID-shards[level].First
+		for ; position >= files[0].Rows; files = files[1:] {
+			position -= files[0].Rows
+		}
+		found[i] = FileHit{level, files[0].Name, position, hit.Score}
 	}
 	return found, nil
 }
