@@ -202,10 +202,10 @@ func (r *Reader) readFull(ctx context.Context, p []byte, offset int64) error {
 
 // readError describes a read that came back short.
 func readError(b Block, err error) error {
-	switch {
-	case err == io.EOF: //nolint:errorlint // a wrapped EOF is a broken connection, not the file's end
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a broken connection, not the file's end
 		return Corruptf("the file ends before byte %d", b.End())
-	case err == nil:
+	}
+	if err == nil {
 		err = io.ErrUnexpectedEOF
 	}
 	return fmt.Errorf("archive: reading %d bytes at %d: %w", b.Size, b.Offset, err)

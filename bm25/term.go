@@ -18,7 +18,7 @@ type field struct {
 	stretch float32
 
 	key   int
-	norms *postings.Norms // of that key
+	norms postings.Norms // of that key
 }
 
 // field returns the search's view of field i.
@@ -50,14 +50,9 @@ func (f *field) idf(holders int64) float32 {
 	return float32(math.Log(float64(1 + odds)))
 }
 
-// noNorms stand in for norms that could not be read, until the search notices.
-var noNorms postings.Norms
-
 func (f *field) scorer(key int, weight float32) postings.Scorer {
 	if f.key != key {
-		if f.key, f.norms = key, f.Norms(&f.s.fetcher, key); f.norms == nil {
-			f.norms = &noNorms
-		}
+		f.key, f.norms = key, f.Norms(&f.s.fetcher, key)
 	}
 	return postings.Scorer{Weight: weight, Scale: f.scale, Norms: f.norms}
 }

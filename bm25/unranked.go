@@ -2,6 +2,7 @@ package bm25
 
 import (
 	"context"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -35,10 +36,13 @@ func (s *search) count(root node) (n int64) {
 	if t, ok := root.(*term); ok && !s.filter.active() {
 		return int64(t.record.Docs)
 	}
+	b, _ := root.(*boolean)
+	if b != nil && b.isUnion() && !s.filter.active() && slices.ContainsFunc(b.clauses, s.inEveryRow) {
+		return int64(s.Rows)
+	}
 	s.openLists()
 	set := s.takeSet()
 	defer s.giveBackSet(set)
-	b, _ := root.(*boolean)
 	for key := 0; key < s.keys && !s.fetcher.Stopped(); key++ {
 		if b != nil && b.isUnion() && !s.filter.active() {
 			n += int64(b.countUnion(key, set))
@@ -48,6 +52,11 @@ func (s *search) count(root node) (n int64) {
 		}
 	}
 	return n
+}
+
+func (s *search) inEveryRow(c clause) bool {
+	t, ok := c.node.(*term)
+	return ok && t.record.Docs == s.Rows
 }
 
 // matches makes set the allowed matches with a key. The filter goes first if it is the

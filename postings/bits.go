@@ -16,14 +16,16 @@ func (w *bitWriter) put(value uint32, width uint) {
 	w.pending, w.count = w.pending>>(w.count&56), w.count&7
 }
 
-// putPositions writes each value that has firstFlag at one width, and the rest at another.
-func (w *bitWriter) putPositions(values []uint32, firstWidth, gapWidth uint) {
+// putPositions writes each value that has firstFlag, less base, at one width, and the rest
+// at another.
+func (w *bitWriter) putPositions(values []uint32, base uint32, firstWidth, gapWidth uint) {
 	at, pending, count := len(w.buf), w.pending, w.count
 	buf := slices.Grow(w.buf, 4*len(values)+8)
 	buf = buf[:cap(buf)]
 	for _, v := range values {
-		pending |= uint64(v&^firstFlag) << (count & 7)
-		count += gapWidth + (firstWidth-gapWidth)&uint(int32(v)>>31)
+		isFirst := int32(v) >> 31
+		pending |= uint64(v-(base+firstFlag)&uint32(isFirst)) << (count & 7)
+		count += gapWidth + (firstWidth-gapWidth)&uint(isFirst)
 		le.PutUint64(buf[at:at+8], pending)
 		at, pending, count = at+int(count/8), pending>>(count&56), count&7
 	}

@@ -173,6 +173,18 @@ func (c *Container) load(stored []byte) bool {
 	return n == int(c.size)
 }
 
+// within reports whether all the documents are below a multiple of 256.
+func (c *Container) within(end int) bool {
+	if c.kind == array {
+		return int(slices.Max(c.array())) < end
+	}
+	if end == ContainerDocs {
+		return true
+	}
+	_, to := c.Ranks(&Container{span: spanOf(0, uint16(end-1))})
+	return to == int(c.size)
+}
+
 // findStarts notes how many ones come before each zero of unary, and returns their total.
 func findStarts(unary []byte, starts *[buckets + 1]uint16) int {
 	var table [buckets + 1 + 8]uint16

@@ -150,7 +150,7 @@ func (e *Encoder) encodeBlock(from, to int) {
 	e.partDocs = append(e.partDocs, docs...)
 	e.blocks = appendExtras(e.appendBest(e.blocks, docs, extras), extras)
 	if e.field.Positions {
-		if e.page.add(e.stage.values[starts[0]:starts[len(docs)]]); e.page.full() {
+		if e.page.add(e.stage.values[starts[0]:starts[len(docs)]], len(docs)); e.page.full() {
 			e.endPage()
 		}
 	}

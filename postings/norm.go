@@ -6,7 +6,13 @@ import "math/bits"
 const exactLengths = 24
 
 // Norms holds the norm of each document of a container.
-type Norms [ContainerDocs]byte
+type Norms []byte
+
+// NormsSize returns how long the Norms of a key have to be for the scoring kernels: up to the
+// end of the bucket of the field's last document.
+func (f *Field) NormsSize(key int) int {
+	return min((f.Docs-1-key*ContainerDocs)|0xff+1, ContainerDocs)
+}
 
 // Norm rounds a length down to one byte: exact below 24, and above that 24 plus
 // the rest with its four leading bits kept.

@@ -1,6 +1,7 @@
 package postings
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/tarn/tarn/archive"
@@ -30,21 +31,26 @@ type pageWriter struct {
 	blocks int
 }
 
-// add packs a block's values: for each posting its first position, then its gaps.
-func (w *pageWriter) add(values []uint32) {
-	var firsts, gaps uint32
+// add packs the values of a block of n postings: for each its first position, then its gaps.
+func (w *pageWriter) add(values []uint32, n int) {
+	var gaps uint32
+	low, high := int32(-1), uint32(firstFlag) // the flag makes first positions the extremes
 	for _, v := range values {
-		isFirst := uint32(int32(v) >> 31)
-		firsts, gaps = firsts|v&isFirst, gaps|v&^isFirst
+		gaps |= v &^ uint32(int32(v)>>31)
+		low, high = min(low, int32(v)), max(high, v)
 	}
 	// A gap takes at least a bit, so a page's size bounds its number of positions.
-	firstWidth, gapWidth := bits.Len32(firsts&^firstFlag), bits.Len32(gaps|1)
-	if firstWidth < 16 && gapWidth < 16 {
-		w.widths = append(w.widths, byte(gapWidth<<4|firstWidth))
+	firstWidth, gapWidth := bits.Len32(high&^firstFlag), bits.Len32(gaps|1)
+	// Rows of one pattern, such as log lines, have a term at nearly one position.
+	base := min(uint32(low)&^firstFlag, math.MaxUint16)
+	baseWidth := bits.Len32(high&^firstFlag - base)
+	if firstWidth < 16 && gapWidth < 16 && (firstWidth-baseWidth)*n <= 24 {
+		w.widths, base = append(w.widths, byte(gapWidth<<4|firstWidth)), 0
 	} else {
-		w.widths = append(w.widths, 0, byte(firstWidth), byte(gapWidth))
+		firstWidth = baseWidth
+		w.widths = wire.AppendInt(append(w.widths, 0, byte(firstWidth), byte(gapWidth)), base)
 	}
-	w.bits.putPositions(values, uint(firstWidth), uint(gapWidth))
+	w.bits.putPositions(values, base, uint(firstWidth), uint(gapWidth))
 	w.blocks++
 }
 
@@ -69,7 +75,8 @@ type page struct {
 // A group says where the positions of groupSize postings start, and how wide they are.
 type group struct {
 	bit                  uint32
-	firstWidth, gapWidth uint16
+	base                 uint16 // added to first positions
+	firstWidth, gapWidth uint8
 }
 
 // decodePage returns page number i of the part, and its size in memory.
@@ -78,12 +85,13 @@ func (p *part) decodePage(i int, data []byte) (*page, int, error) {
 	pg := &page{groups: make([]group, (to-from+groupSize-1)/groupSize)}
 	in := wire.Reader{Rest: data}
 	var bit uint64
+	var base uint16
 	var firstWidth, gapWidth byte
 	for g := range pg.groups {
 		if g%(BlockSize/groupSize) == 0 {
 			widths := in.Byte()
-			if firstWidth, gapWidth = widths&15, widths>>4; widths == 0 {
-				firstWidth, gapWidth = in.Byte(), in.Byte()
+			if firstWidth, gapWidth, base = widths&15, widths>>4, 0; widths == 0 {
+				firstWidth, gapWidth, base = in.Byte(), in.Byte(), uint16(in.Int(math.MaxUint16))
 			}
 			if firstWidth > 31 || gapWidth > 31 || gapWidth == 0 {
 				in.Fail()
@@ -92,7 +100,7 @@ func (p *part) decodePage(i int, data []byte) (*page, int, error) {
 		}
 		rank := from + g*groupSize
 		n := min(groupSize, to-rank)
-		pg.groups[g] = group{uint32(bit), uint16(firstWidth), uint16(gapWidth)}
+		pg.groups[g] = group{uint32(bit), base, firstWidth, gapWidth}
 		bit += uint64(n)*uint64(firstWidth) + p.extrasBefore(rank, n)*uint64(gapWidth)
 	}
 	if in.Bad || (bit+7)/8 != uint64(len(in.Rest)) {
@@ -138,7 +146,7 @@ func (pg *page) locate(p *part, first, base int, hits []Hit, places []place) (n,
 		if gaps+left*uint64(g.gapWidth) > end {
 			break // only a forged archive, in which two parts share a page
 		}
-		position := bitsAt(pg.data, uint32(gaps)-uint32(g.firstWidth), uint32(g.firstWidth))
+		position := uint32(g.base) + bitsAt(pg.data, uint32(gaps)-uint32(g.firstWidth), uint32(g.firstWidth))
 		places[n] = place{position, uint32(left), uint32(gaps), uint32(g.gapWidth)}
 		positions += 1 + int(left)
 	}

@@ -80,6 +80,9 @@ func (f *Field) decodePart(data []byte) (any, int, error) {
 	if !in.Done() || p.size == 0 {
 		return nil, 0, archive.Corruptf("a posting list is malformed")
 	}
+	if last := &p.containers[len(p.containers)-1]; !last.within(f.NormsSize(last.Key())) {
+		return nil, 0, archive.Corruptf("a posting list runs past the last document")
+	}
 	for i := range p.containers {
 		c := &p.containers[i]
 		for _, best := range p.best[c.rank/BlockSize : (c.rank+c.size-1)/BlockSize+1] {

@@ -32,9 +32,9 @@ type Scanner struct {
 }
 
 // Scan calls visit with all the occurrences of a record's list, some at a time and in
-// order. If the field keeps no positions they are made up. norms gives those of a key,
-// or nil after a failure; it may be nil itself for a list that has no score bounds.
-func (s *Scanner) Scan(fetcher *archive.Fetcher, field *Field, r *Record, norms func(key int) *Norms, visit func([]Occurrence)) {
+// order. If the field keeps no positions they are made up. norms gives those of a key;
+// if it is nil, score bounds are not checked.
+func (s *Scanner) Scan(fetcher *archive.Fetcher, field *Field, r *Record, norms func(key int) Norms, visit func([]Occurrence)) {
 	if r.inline {
 		s.occurrences = s.occurrences[:0]
 		fetcher.Fail(field.eachInline(r, func(doc, position uint32) {
@@ -73,10 +73,10 @@ func (s *Scanner) Scan(fetcher *archive.Fetcher, field *Field, r *Record, norms 
 }
 
 // bounded reports whether the bound of each block covers the batch's postings.
-func (s *Scanner) bounded(c *Container, norms *Norms) bool {
+func (s *Scanner) bounded(c *Container, norms Norms) bool {
 	for i, rank := range s.batch.Values() {
 		best := c.part.best[(c.rank+int32(rank))/BlockSize]
-		if norms != nil && s.list.field.Scale.Saturation(c.Frequency(rank), norms[s.batch.docs[i]]) > best {
+		if s.list.field.Scale.Saturation(c.Frequency(rank), norms[s.batch.docs[i]]) > best {
 			return false
 		}
 	}

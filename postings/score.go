@@ -4,7 +4,7 @@ package postings
 type Scorer struct {
 	Weight float32
 	Scale  *Scale
-	Norms  *Norms
+	Norms  Norms // of Field.NormsSize
 }
 
 // Of returns the score of a document in which the term occurs so often. The

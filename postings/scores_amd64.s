@@ -15,14 +15,14 @@
 	VDIVSS  X1, X0, X0         \
 	VMULSS  X7, X0, X0
 
-TEXT ·scoreAVX2(SB), NOSPLIT, $0-96
+TEXT ·scoreAVX2(SB), NOSPLIT, $0-112
 	VMOVSS s_Weight+0(FP), X7
 	MOVQ   s_Scale+8(FP), R9
-	MOVQ   s_Norms+16(FP), R8
-	MOVQ   docs_base+24(FP), SI
-	MOVQ   docs_len+32(FP), CX
-	MOVQ   values_base+48(FP), DI
-	MOVQ   extras_base+72(FP), R10
+	MOVQ   s_Norms_base+16(FP), R8
+	MOVQ   docs_base+40(FP), SI
+	MOVQ   docs_len+48(FP), CX
+	MOVQ   values_base+64(FP), DI
+	MOVQ   extras_base+88(FP), R10
 	LEAQ   ·frequencies(SB), R11
 	XORL   AX, AX
 	JMP    more
@@ -39,15 +39,15 @@ more:
 	JB   next
 	RET
 
-TEXT ·addScoresAVX2(SB), NOSPLIT, $0-120
+TEXT ·addScoresAVX2(SB), NOSPLIT, $0-136
 	VMOVSS s_Weight+0(FP), X7
 	MOVQ   s_Scale+8(FP), R9
-	MOVQ   s_Norms+16(FP), R8
-	MOVQ   docs_base+24(FP), R12
-	MOVQ   scores_base+48(FP), DI
-	MOVQ   extras_base+72(FP), R10
-	MOVQ   hits_base+96(FP), SI
-	MOVQ   hits_len+104(FP), CX
+	MOVQ   s_Norms_base+16(FP), R8
+	MOVQ   docs_base+40(FP), R12
+	MOVQ   scores_base+64(FP), DI
+	MOVQ   extras_base+88(FP), R10
+	MOVQ   hits_base+112(FP), SI
+	MOVQ   hits_len+120(FP), CX
 	LEAQ   ·frequencies(SB), R11
 	LEAQ   (SI)(CX*4), CX
 	JMP    more

@@ -1,6 +1,8 @@
 package segment
 
 import (
+	"bytes"
+
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/postings"
 )
@@ -35,19 +37,25 @@ func (f *Field) lengthsBlock(key int) archive.Block {
 
 func (f *Field) lengthsDecoder(key int) archive.Decoder {
 	return func(data []byte) (any, int, error) {
-		norms := new(postings.Norms)
-		copy(norms[max(f.firstDoc-key*postings.ContainerDocs, 0):], data)
-		return norms, len(norms), nil
+		// bytes.Join does not clear what it is about to fill.
+		before := max(f.firstDoc-key*postings.ContainerDocs, 0)
+		norms := postings.Norms(bytes.Join([][]byte{noNorms[:before], data, noNorms[before+len(data) : f.NormsSize(key)]}, nil))
+		return &norms, len(norms), nil
 	}
 }
 
-// Norms returns the norms of the documents with a key, or nil after a failure.
-func (f *Field) Norms(fetcher *archive.Fetcher, key int) *postings.Norms {
+var noNorms [postings.ContainerDocs]byte
+
+// Norms returns the norms of the documents with a key. After a failure they are all 0.
+func (f *Field) Norms(fetcher *archive.Fetcher, key int) postings.Norms {
 	block := f.lengthsBlock(key)
-	if norms := archive.Cached[postings.Norms](fetcher, block.Offset); norms != nil {
-		return norms
+	norms := archive.Cached[postings.Norms](fetcher, block.Offset)
+	if norms == nil {
+		if norms = archive.Load[postings.Norms](fetcher, block, f.lengthsDecoder(key)); norms == nil {
+			return noNorms[:]
+		}
 	}
-	return archive.Load[postings.Norms](fetcher, block, f.lengthsDecoder(key))
+	return *norms
 }
 
 // WantNorms adds the field's norms to the next round, as far as it has room.

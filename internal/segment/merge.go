@@ -68,9 +68,6 @@ func (m *importer) copyLengths(f *Field) {
 	f.WantNorms(m.fetcher)
 	for key := range postings.Keys(m.Docs) {
 		norms := f.Norms(m.fetcher, key)
-		if norms == nil {
-			break
-		}
 		for low, row := range m.rows[key<<16 : min((key+1)<<16, m.Docs)] {
 			if row != noRow {
 				kept = append(kept, norms[low])

@@ -59,7 +59,7 @@ func (f *Field) verify(fetcher *archive.Fetcher, present *postings.Bitmap) {
 	var scanner postings.Scanner
 	var last []byte
 	var terms int64
-	norms := func(key int) *postings.Norms { return f.Norms(fetcher, key) }
+	norms := func(key int) postings.Norms { return f.Norms(fetcher, key) }
 	for key := range postings.Keys(f.Docs) {
 		norms(key)
 	}
