@@ -145,6 +145,15 @@ func FuzzText(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
+	pieces := strings.Split(`lake|red|the|ΟΔΟΣ|湖| | | | | AND | OR |NOT |+|-|(|)|"|”|*|?|~|~1|^|^2|\|:|.|title:|tag:|`+"\xff", "|")
+	random := rand.New(rand.NewPCG(3, 3))
+	for range 200 {
+		var seed strings.Builder
+		for range 1 + random.IntN(14) {
+			seed.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		f.Add(seed.String())
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, x := range indexes {
 			lenient := query.ParseLenient(text, x.reader)
