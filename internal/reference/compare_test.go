@@ -43,12 +43,19 @@ func askTarn(t *testing.T, reader *engine.Reader, s search, limit int) []engine.
 	return must(reader.Search(t.Context(), must(query.ParseJSON([]byte(s.Query)))(t), options))(t)
 }
 
-// compareSearches gives both engines the same request, whose limits must be above the number of
-// matches. For each search, check says what is wrong with Tarn's answer.
-func compareSearches(t *testing.T, r request, check func(*testing.T, *engine.Reader, search, answer) error) {
+// A checker says what is wrong with Tarn's answer to a search.
+type checker func(*testing.T, *engine.Reader, search, answer) error
+
+// compareSearches gives both engines the same request, whose limits must be above the number of matches.
+func compareSearches(t *testing.T, r request, check checker) {
 	t.Helper()
-	reader, hits, answered, differing := index(t, r.Options, r.Rows), 0, 0, 0
-	for i, want := range askNative(t, r) {
+	compareAnswers(t, r, index(t, r.Options, r.Rows), askNative(t, r), check)
+}
+
+func compareAnswers(t *testing.T, r request, reader *engine.Reader, answers []answer, check checker) {
+	t.Helper()
+	hits, answered, differing := 0, 0, 0
+	for i, want := range answers {
 		if err := check(t, reader, r.Searches[i], want); err != nil {
 			if differing++; differing <= 5 {
 				t.Errorf("%s: %v", r.Searches[i].Query, err)

@@ -9,6 +9,7 @@ import io
 import json
 import re
 import sys
+from pathlib import Path
 from typing import Any
 
 from paimon_ftindex import FullTextIndexReader, FullTextIndexWriter  # type: ignore
@@ -41,6 +42,8 @@ def with_verbatim_queries(data: bytes) -> bytes:
 def main() -> None:
     request = json.load(sys.stdin.buffer)
     data = build(request["Options"], request["Rows"])
+    if request["SaveAs"]:
+        Path(request["SaveAs"]).write_bytes(data)
     if request["Verbatim"]:
         data = with_verbatim_queries(data)
     reader = FullTextIndexReader(Archive(data))

@@ -21,7 +21,8 @@ const installed = "../../build/reference/"
 type request struct {
 	Options  map[string]string
 	Rows     []row
-	Verbatim bool // queries are only cut at white space, so that they name terms
+	SaveAs   string // the file to write the archive to, if any
+	Verbatim bool   // queries are only cut at white space, so that they name terms
 	Searches []search
 }
 

@@ -16,13 +16,18 @@ import (
 // phrase, a conjunction or another union can lose or invent rows when it is itself nested.
 const window = 4096
 
-// compareRandomQueries runs n random queries, a quarter of them under a filter.
 func compareRandomQueries(t *testing.T, spec string, rows []row, n int) {
+	t.Helper()
+	compareSearches(t, randomRequest(t, spec, rows, n), sameRanking)
+}
+
+// randomRequest asks n random queries, a quarter of them under a filter.
+func randomRequest(t *testing.T, spec string, rows []row, n int) request {
 	t.Helper()
 	r := request{Options: optionMap(spec), Rows: rows}
 	options := must(tokenize.ParseOptions(r.Options))(t)
 	// The native engine ignores the order of grams.
-	phrases := options.Fields[0].Analyzer.WithPositions() && r.Options["tokenizer"] != "ngram"
+	phrases := options.Fields[0].Analyzer.WithPositions() && (r.Options["tokenizer"] != "ngram" || r.Options["native-analysis"] != "")
 	s := newSampler(options, rows, phrases)
 	depth := 3
 	if len(rows) > window {
@@ -38,7 +43,7 @@ func compareRandomQueries(t *testing.T, spec string, rows []row, n int) {
 		}
 		r.Searches = append(r.Searches, newSearch(t, s.query(pick(s, 0, depth, depth)), len(rows)+1, filter))
 	}
-	compareSearches(t, r, sameRanking)
+	return r
 }
 
 func TestRandomQueriesOnOneField(t *testing.T) {
