@@ -39,7 +39,14 @@ func (r *Reader) Int64(limit int64) int64 {
 }
 
 // Int reads a varint of at most limit.
-func (r *Reader) Int(limit int) int { return int(r.Int64(int64(limit))) }
+func (r *Reader) Int(limit int) int {
+	if len(r.Rest) > 0 && int(r.Rest[0]) <= min(limit, 0x7f) {
+		v := r.Rest[0]
+		r.Rest = r.Rest[1:]
+		return int(v)
+	}
+	return int(r.Int64(int64(limit)))
+}
 
 // Count reads the number of items that follow, each of at least one byte.
 func (r *Reader) Count() int { return r.Int(len(r.Rest)) }
@@ -54,7 +61,7 @@ func (r *Reader) Byte() byte {
 
 // Next returns the next n bytes without copying them.
 func (r *Reader) Next(n int) []byte {
-	if n > len(r.Rest) {
+	if n < 0 || n > len(r.Rest) {
 		r.Fail()
 		return nil
 	}
