@@ -199,6 +199,7 @@ func TestBadSearchIsRefused(t *testing.T) {
 	_, err = c.Count(t.Context(), &query.Boolean{}, engine.SearchOptions{})
 	wantError(t, err, "must or should")
 	wantError(t, c.searchError(t, `{"match":{"query":"x x","boost":3e38}}`), "overflow")
+	wantError(t, c.searchError(t, show(query.AnyWord("", strings.Repeat("x ", 1<<18+1)))), "262144 tokens")
 	_, err = c.Search(t.Context(), query.AnyWord("", "x"), engine.SearchOptions{MinScore: new(float32(math.NaN()))})
 	wantError(t, err, "not a number")
 }

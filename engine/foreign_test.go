@@ -1,0 +1,145 @@
+package engine_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/ftindex/fixture"
+	"github.com/tarn/tarn/internal/oracle"
+	"github.com/tarn/tarn/query"
+)
+
+// foreignArchive returns an archive as Paimon's native engine writes by default, of a row for each text.
+func foreignArchive(texts ...string) []byte {
+	var rows []oracle.Row
+	for i, text := range texts {
+		rows = append(rows, oracle.Row{ID: int64(i), Values: []oracle.Value{{Field: "text", Text: text}}})
+	}
+	return fixture.New(fixture.Spec{Fields: []string{"text"}, Tokenizer: "default", English: true}, rows).Pack()
+}
+
+func openForeign(t *testing.T, src io.ReaderAt, opts engine.ReaderOptions) *engine.Reader {
+	t.Helper()
+	r, err := engine.Open(t.Context(), src, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func expectForeignRows(t *testing.T, r *engine.Reader, text string, want ...uint64) {
+	t.Helper()
+	got, err := r.Matches(t.Context(), &query.Match{Column: "content", Text: text}, engine.SearchOptions{})
+	if err != nil || !slices.Equal(got.ToArray(), want) {
+		t.Errorf("%q finds %v, %v; want %v", text, got, err, want)
+	}
+}
+
+func TestForeignAnalysisSurvivesConverting(t *testing.T) {
+	data := foreignArchive("cafe\u0301 lakes", "café lake", "willing")
+	var converted bytes.Buffer
+	if n, err := engine.Convert(t.Context(), &converted, bytes.NewReader(data), engine.ConvertOptions{}); err != nil || n != int64(converted.Len()) {
+		t.Fatal(n, err)
+	}
+	for i, data := range [][]byte{data, converted.Bytes()} {
+		r := openForeign(t, bytes.NewReader(data), engine.ReaderOptions{})
+		expectForeignRows(t, r, "lake", 0, 1)
+		if r.HasTokens("text", "willing") || r.Info().Foreign != (i == 0) || !archive.Sniff(bytes.NewReader(data)) {
+			t.Errorf("archive %d has the options %v and is described as %+v", i, r.Options().Map(), r.Info())
+		}
+	}
+	if _, err := engine.Convert(t.Context(), io.Discard, bytes.NewReader(converted.Bytes()), engine.ConvertOptions{}); !errors.Is(err, engine.ErrNotForeign) {
+		t.Errorf("converting twice: %v", err)
+	}
+}
+
+func TestReopeningAForeignArchiveReadsItsHeader(t *testing.T) {
+	data, opts := foreignArchive("a lake", "a tarn"), engine.ReaderOptions{Cache: archive.NewCache(1 << 20), ExactReads: true}
+	first := openForeign(t, bytes.NewReader(data), opts).Stats()
+	r := openForeign(t, bytes.NewReader(data), opts)
+	expectForeignRows(t, r, "tarn", 1)
+	if later := r.Stats(); later.Reads != 2 || later.Bytes != int64(bytes.Index(data, []byte("v7\"}}"))+5) || first.Rounds != 4 {
+		t.Errorf("the first open has %+v, and a later one %+v", first, later)
+	}
+	expectForeignRows(t, openForeign(t, bytes.NewReader(foreignArchive("a tarn", "a lake")), opts), "tarn", 0)
+}
+
+func TestForeignArchivesStayWithinTheCache(t *testing.T) {
+	const limit = 100
+	cache := archive.NewCache(limit)
+	expectForeignRows(t, openForeign(t, bytes.NewReader(foreignArchive("a lake")), engine.ReaderOptions{Cache: cache}), "lake", 0)
+	if cache.Size() > limit {
+		t.Errorf("the cache holds %d bytes", cache.Size())
+	}
+}
+
+// A watchedSource calls a function before each read past the file's start.
+type watchedSource struct {
+	*bytes.Reader
+	before func(ctx context.Context) error
+}
+
+func (s watchedSource) ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error) {
+	if offset > 0 {
+		if err := s.before(ctx); err != nil {
+			return 0, err
+		}
+	}
+	return s.ReadAt(p, offset)
+}
+
+func TestConcurrentOpensConvertOnce(t *testing.T) {
+	data, opts := foreignArchive("a lake"), engine.ReaderOptions{Cache: archive.NewCache(1 << 20)}
+	// The first to convert is cancelled while the others wait for it.
+	ctx, cancel := context.WithCancel(t.Context())
+	started := make(chan struct{})
+	var group sync.WaitGroup
+	group.Go(func() {
+		stalled := watchedSource{bytes.NewReader(data), func(ctx context.Context) error {
+			close(started)
+			<-ctx.Done()
+			return ctx.Err()
+		}}
+		if _, err := engine.Open(ctx, stalled, opts); !errors.Is(err, context.Canceled) {
+			t.Errorf("the cancelled open: %v", err)
+		}
+	})
+	<-started
+	var reads atomic.Int64
+	counted := watchedSource{bytes.NewReader(data), func(context.Context) error { reads.Add(1); return nil }}
+	for range 16 {
+		group.Go(func() {
+			if r, err := engine.Open(t.Context(), counted, opts); err != nil {
+				t.Error(err)
+			} else {
+				expectForeignRows(t, r, "lake", 0)
+			}
+		})
+	}
+	cancel()
+	group.Wait()
+	if files := int64(6); reads.Load() != files {
+		t.Errorf("%d reads, for %d files", reads.Load(), files)
+	}
+}
+
+func TestVerifyReadsAForeignArchiveAfresh(t *testing.T) {
+	data := foreignArchive("a lake")
+	r := openForeign(t, bytes.NewReader(data), engine.ReaderOptions{})
+	if err := r.Verify(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	data[bytes.Index(data, []byte("never read"))]++
+	if err := r.Verify(t.Context()); !errors.Is(err, archive.ErrCorrupt) || !strings.Contains(err.Error(), ".store") {
+		t.Errorf("got %v", err)
+	}
+}
