@@ -55,7 +55,7 @@ stored, unless the flags say otherwise.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	x.writingFlags.addTo(cmd)
+	x.addTo(cmd)
 	flags.StringSliceVar(&x.input.Text, "column", nil, "index the column `NAME` (repeatable; default: all that hold text)")
 	flags.StringVar(&x.input.ID, "id-column", "", "take row ids from the column `NAME`")
 	flags.StringSliceVar(&x.input.Store, "store", nil, "store these columns (`NAMES`, with commas) in place of the indexed ones")

@@ -37,7 +37,7 @@ files. Rows keep their ids, which must then differ, unless --shift-ids is given.
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	m.writingFlags.addTo(cmd)
+	m.addTo(cmd)
 	flags.StringArrayVar(&m.deleted, "deleted", nil, "drop the row ids in `FILE`: give it once for all the sources, or once for each")
 	flags.BoolVar(&m.shiftIDs, "shift-ids", false, "add to each source's ids one more than the last id before it")
 	return cmd
