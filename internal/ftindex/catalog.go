@@ -48,7 +48,7 @@ func (x *Index) readCatalog(ctx context.Context) (*catalog, error) {
 		return nil, err
 	}
 	body := int64(len(x.head))
-	c := &catalog{grams: h.Metadata.Config.Analysis.Tokenizer == "ngram", size: body, files: make(map[string]archive.Section)}
+	c := &catalog{grams: h.Metadata.Config.grams(), size: body, files: make(map[string]archive.Section)}
 	var last archive.Section
 	for _, f := range h.Files {
 		if f.Offset != c.size-body || f.Length < 0 || f.Length > 1<<60-c.size {

@@ -15,7 +15,7 @@
 //
 // Integers in these files are little-endian. A segment's files have checksums. The header
 // and meta.json have none, so they are checked against each other and against the
-// segments. That leaves unguarded the numbers and the stop words among the options.
+// segments. That leaves unguarded the options' numbers, language and stop words.
 //
 // Bytes that pass their checksum are still not trusted: any input gives an error or a
 // sound archive.

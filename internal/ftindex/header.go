@@ -110,6 +110,8 @@ func parseHeader(data []byte) (*header, error) {
 	return h, nil
 }
 
+func (c *config) grams() bool { return strings.EqualFold(c.Analysis.Tokenizer, "ngram") }
+
 // options returns Tarn's options for the same analysis. It leaves out those that have no
 // effect, since the native engine does not check them.
 func (c *config) options() (*tokenize.Options, error) {
@@ -128,7 +130,7 @@ func (c *config) options() (*tokenize.Options, error) {
 		"ascii-folding":          flag(a.Folding),
 		"with-position":          flag(a.WithPositions),
 	}
-	if a.Tokenizer == "ngram" {
+	if c.grams() {
 		values["ngram.min-gram"], values["ngram.max-gram"] = fmt.Sprint(a.MinGram), fmt.Sprint(a.MaxGram)
 		values["ngram.prefix-only"] = flag(a.PrefixOnly)
 	}
