@@ -1,0 +1,27 @@
+# The C library, the Java plug-in, and their slower checks. The Makefile includes this.
+
+.PHONY: lib jar test-clusters bench-capi
+
+LIBRARY := bin/libpaimon_ftindex_ffi.$(if $(filter darwin,$(shell go env GOOS)),dylib,so)
+
+# Needs a C compiler. The header that Go writes declares only what entry.c calls.
+lib:
+	CGO_ENABLED=1 go build -buildmode=c-shared -ldflags='-s -w' -o $(LIBRARY) ./capi
+	rm $(basename $(LIBRARY)).h
+	cp capi/paimon_ftindex.h bin/
+
+# Needs Maven and JDK 11 or later.
+jar: lib
+	rm -rf java/target
+	mkdir -p java/target/classes
+	cp $(LIBRARY) java/target/classes/libtarn$(suffix $(LIBRARY))
+	mvn -q -B -f java/pom.xml package
+	cp java/target/tarn-paimon.jar bin/
+
+# Spark with two executors, and Ray. Needs unprivileged network namespaces, or root.
+test-clusters:
+	.ci/clients clusters
+
+# Times both libraries through the C interface, PyPaimon and Java: make bench-capi CORPUS=wiki.jsonl
+bench-capi:
+	.ci/clients bench $(CORPUS) $(BENCHFLAGS)
