@@ -3,8 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/highlight"
@@ -45,6 +48,7 @@ func (a *answer) printHits(ctx context.Context, hits []engine.Hit) (err error) {
 		if err != nil {
 			return err
 		}
+		snippets := p.findSnippets(rows)
 		for i, hit := range batch {
 			shown := shownHit{RowID: hit.RowID, Score: hit.Score, Row: rows[i]}
 			if a.explain {
@@ -52,7 +56,7 @@ func (a *answer) printHits(ctx context.Context, hits []engine.Hit) (err error) {
 					return err
 				}
 			}
-			if err := p.print(shown); err != nil {
+			if err := p.print(shown, snippets[i]); err != nil {
 				return err
 			}
 		}
@@ -77,31 +81,50 @@ func (p *hitPrinter) fetchRows(ctx context.Context, hits []engine.Hit) ([]engine
 	return rows, err
 }
 
-func (p *hitPrinter) print(hit shownHit) error {
+// findSnippets gives each row a snippet for each stored column, if any are
+// shown. It uses every core, since analysing long texts costs more than the search.
+func (p *hitPrinter) findSnippets(rows []engine.Row) [][]highlight.Snippet {
+	snippets := make([][]highlight.Snippet, len(rows))
+	if p.highlighter == nil {
+		return snippets
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, row := range rows {
+		group.Go(func() error {
+			for _, name := range p.stored {
+				snippets[i] = append(snippets[i], p.snippet(row, name))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // none fails
+	return snippets
+}
+
+func (p *hitPrinter) print(hit shownHit, snippets []highlight.Snippet) error {
 	p.printed = true
 	if !p.asJSON {
-		p.printText(hit)
+		p.printText(hit, snippets)
 		return nil
 	}
-	if p.snippets {
-		hit.Snippets = map[string]string{}
-		for _, name := range p.stored {
-			if snippet := p.snippet(hit.Row, name); len(snippet.Spans) > 0 {
-				hit.Snippets[name] = snippet.HTML()
-			}
+	hit.Snippets = map[string]string{}
+	for i, snippet := range snippets {
+		if len(snippet.Spans) > 0 {
+			hit.Snippets[p.stored[i]] = snippet.HTML()
 		}
 	}
 	return p.JSON(hit)
 }
 
-func (p *hitPrinter) printText(hit shownHit) {
+func (p *hitPrinter) printText(hit shownHit, snippets []highlight.Snippet) {
 	fmt.Fprintf(p.Out, "%s  %s\n", p.Stdout.Paint(console.Bold, fmt.Sprint("row ", hit.RowID)), p.Stdout.Paint(console.Cyan, "score "+roundScore(hit.Score)))
 	labelWidth := 0
 	for _, name := range p.stored {
 		labelWidth = max(labelWidth, console.Columns(console.Clean(name)))
 	}
-	for _, name := range p.stored {
-		text := p.snippet(hit.Row, name).Terminal(p.Stdout.Color)
+	for i, name := range p.stored {
+		text := snippets[i].Terminal(p.Stdout.Color)
 		if text == "" {
 			continue
 		}
