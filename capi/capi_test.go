@@ -25,3 +25,16 @@ func TestPanicBecomesAValidMessage(t *testing.T) {
 		t.Errorf("got %q, want it to end in %q", message, want)
 	}
 }
+
+func TestCacheSizeComesFromTheEnvironment(t *testing.T) {
+	for text, want := range map[string]int64{"": 256 << 20, "2GiB": 2 << 30, "500 MB": 500e6} {
+		t.Setenv(cacheVariable, text)
+		if got, err := cacheSize(); got != want || err != nil {
+			t.Errorf("%q gives %d, %v; want %d", text, got, err, want)
+		}
+	}
+	t.Setenv(cacheVariable, "lots")
+	if _, err := cacheSize(); err == nil || !strings.Contains(err.Error(), cacheVariable) {
+		t.Errorf("got %v, want an error that names the variable", err)
+	}
+}

@@ -29,16 +29,21 @@ var readers = newTable[engine.Reader]("reader")
 
 // cache outlives the readers: Paimon opens and closes every shard for each query.
 var cache = sync.OnceValues(func() (*archive.Cache, error) {
+	size, err := cacheSize()
+	return archive.NewCache(size), err
+})
+
+func cacheSize() (int64, error) {
 	text := os.Getenv(cacheVariable)
 	if text == "" {
-		return archive.NewCache(archive.DefaultCacheSize), nil
+		return archive.DefaultCacheSize, nil
 	}
 	size, err := humanize.ParseBytes(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s is %q, which is not a size such as 2GiB", cacheVariable, text)
+		return 0, fmt.Errorf("%s is %q, which is not a size such as 2GiB", cacheVariable, text)
 	}
-	return archive.NewCache(int64(min(size, math.MaxInt64))), nil
-})
+	return int64(min(size, math.MaxInt64)), nil
+}
 
 // withReader is the body of a function that takes a reader.
 func withReader(handle uintptr, do func(*engine.Reader) error) *C.char {

@@ -25,6 +25,12 @@ CLIENT_QUERIES = 20
 JAVA_PASSES = 20
 LIBRARIES = {"native": NATIVE, "tarn": TARN}
 
+# Otherwise glibc may give memory back after each search, which slows the native library severalfold.
+KEEP_MEMORY = {
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+}
+
 # What the timer prints of each search.
 SECONDS, READS, HITS, SCORE = range(4)
 
@@ -52,7 +58,9 @@ def save_strings(name: str, strings: Iterable[str]) -> Path:
 def timer(library: str, *arguments: object, one_core: bool = True) -> np.ndarray:
     pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
     output = subprocess.check_output(
-        [*pin, BUILD / "timer", LIBRARIES[library], *map(str, arguments)], text=True
+        [*pin, BUILD / "timer", LIBRARIES[library], *map(str, arguments)],
+        text=True,
+        env=os.environ | KEEP_MEMORY,
     )
     return np.array(output.split(), dtype=float)
 
