@@ -97,8 +97,11 @@ func hasPrefix(data []byte) bool {
 }
 
 // Sniff reports whether src starts like an archive, Tarn's or a foreign one.
-func Sniff(src io.ReaderAt) bool {
+func Sniff(src io.ReaderAt) (bool, error) {
 	var prefix [prefixSize]byte
-	n, _ := src.ReadAt(prefix[:], 0)
-	return hasPrefix(prefix[:n]) || isForeign(prefix[:n])
+	n, err := src.ReadAt(prefix[:], 0)
+	if n < len(prefix) && !errors.Is(err, io.EOF) {
+		return false, err
+	}
+	return hasPrefix(prefix[:n]) || isForeign(prefix[:n]), nil
 }

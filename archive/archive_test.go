@@ -142,11 +142,11 @@ func TestOtherFilesAreNotArchives(t *testing.T) {
 	for _, file := range []string{"", "tarn", string(make([]byte, 64)), strings.Repeat("text ", 20_000)} {
 		_, err := Open(t.Context(), strings.NewReader(file), Options{})
 		wantError(t, err, ErrFormat)
-		if Sniff(strings.NewReader(file)) {
+		if is, err := Sniff(strings.NewReader(file)); is || err != nil {
 			t.Errorf("%.10q passes for an archive", file)
 		}
 	}
-	if !Sniff(bytes.NewReader(newSample(t, 1, "").file)) {
+	if is, err := Sniff(bytes.NewReader(newSample(t, 1, "").file)); !is || err != nil {
 		t.Error("an archive does not pass for one")
 	}
 }

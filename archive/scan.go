@@ -45,10 +45,10 @@ func (a *readAhead) ReadAt(p []byte, offset int64) (int, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	w := &a.windows[i]
-	if len(p) > maxRead || offset < w.offset {
+	if len(p) > maxRead {
 		return a.reader.readAt(a.ctx, p, offset)
 	}
-	if end > w.offset+int64(len(w.data)) {
+	if offset < w.offset || end > w.offset+int64(len(w.data)) {
 		size := int(min(maxRead, sections[i].Offset+sections[i].Size-offset))
 		w.offset, w.data = offset, slices.Grow(w.data[:0], size)[:size]
 		n, err := a.reader.readAt(a.ctx, w.data, offset)

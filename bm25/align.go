@@ -65,7 +65,7 @@ func (p *phrase) alignWithAnchor(frequencies []uint32) (taken int) {
 	a.live.N = taken
 	a.spots = a.positions.Expand(a.spots[:0], &anchor.list, c, hits[:taken])
 	spots := a.spots
-	for i := 0; i < len(p.rarest) && a.live.N > 0; i++ {
+	for i := 0; i < len(p.rarest) && a.live.N > 0 && !p.s.fetcher.Stopped(); i++ {
 		if w := &p.rarest[i]; w != anchor {
 			if c, hits = p.locate(w); c != nil {
 				spots = a.positions.Match(spots, &w.list, c, hits, w.offset-anchor.offset, p.slop)

@@ -21,6 +21,7 @@ type sloppyMatcher struct {
 	ordinal bool // no two terms share a position
 	tracks  []track
 	steps   int
+	stopped func() bool // may be nil
 }
 
 // A track is one word's positions in a document.
@@ -43,26 +44,34 @@ func (p *phrase) alignTogether(frequencies []uint32, taken int) int {
 	a := &p.s.aligner
 	m := &a.sloppy
 	m.reset(p)
+	m.stopped = p.s.fetcher.Stopped
 	a.spots = a.spots[:0]
 	for i := range p.words {
-		c, hits := p.locate(&p.words[i])
+		w, t := &p.words[i], &m.tracks[i]
+		if i > 0 && w.text == p.words[w.twin].text {
+			t.rest = m.tracks[w.twin].rest
+			continue
+		}
+		c, hits := p.locate(w)
 		if c == nil {
 			return taken
 		}
 		if few := c.Few(hits); few < a.live.N {
 			taken, a.live.N = int(a.live.Values()[few]>>16), few
 		}
-		m.tracks[i].pick = len(a.spots)
-		a.spots = a.positions.Expand(a.spots, &p.words[i].list, c, hits[:a.live.N])
-	}
-	for i, end := len(m.tracks)-1, len(a.spots); i >= 0; i-- {
-		m.tracks[i].rest, end = a.spots[m.tracks[i].pick:end], m.tracks[i].pick
+		start := len(a.spots)
+		a.spots = a.positions.Expand(a.spots, &w.list, c, hits[:a.live.N])
+		t.rest = a.spots[start:]
 	}
 
 	kept := a.live.Hits()[:0]
 	for owner := range a.live.N {
 		for i := range m.tracks {
 			t, n := &m.tracks[i], 0
+			if twin := p.words[i].twin; twin > 0 {
+				t.spots = m.tracks[twin].spots
+				continue
+			}
 			for n < len(t.rest) && int(t.rest[n]>>32) == owner {
 				n++
 			}
@@ -86,6 +95,9 @@ func (p *phrase) alignTogether(frequencies []uint32, taken int) int {
 func (m *sloppyMatcher) count(found func()) (n uint32) {
 	first := &m.tracks[0]
 	for first.pick = 0; first.pick < len(first.spots) && m.steps <= maxBacktracking; first.pick++ {
+		if first.pick%64 == 63 && m.stopped != nil && m.stopped() {
+			break
+		}
 		if (first.pick == 0 || first.position() != int(uint32(first.spots[first.pick-1]))) && m.matchAt(first.position()) {
 			if n++; found != nil {
 				found()

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -25,7 +24,7 @@ func (s *Shards) Search(ctx context.Context, q query.Query, opts SearchOptions) 
 	sorted := true
 	trim := func() {
 		if !sorted {
-			slices.SortFunc(best, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.RowID, b.RowID)) })
+			slices.SortFunc(best, CompareHits)
 		}
 		if sorted = true; len(best) >= request.Limit {
 			best = best[:request.Limit]

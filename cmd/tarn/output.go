@@ -59,7 +59,9 @@ func checkReplaceable(ctx context.Context, location string) error {
 		return err
 	}
 	defer old.Close()
-	if !archive.Sniff(old) {
+	if isArchive, err := archive.Sniff(old); err != nil {
+		return err
+	} else if !isArchive {
 		return fmt.Errorf("%s is not an archive, so it is not replaced; remove it, or choose another name for -o", name)
 	}
 	return nil

@@ -3,7 +3,6 @@ package segment
 import (
 	"bytes"
 	"math/bits"
-	"slices"
 	"unsafe"
 
 	"github.com/tarn/tarn/postings"
@@ -32,6 +31,15 @@ type inverter struct {
 type lexicon struct {
 	*tokenize.Vocabulary
 	written []bool // by term: whether a word equal to it was met
+}
+
+// resized returns n values of any content, in s's memory if that has room. New memory has
+// some to spare, because touching fresh pages costs more than the work done in them.
+func resized[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return make([]T, n, n+n/8)
+	}
+	return s[:n]
 }
 
 func (v *inverter) invert() error {
@@ -73,7 +81,7 @@ func (v *inverter) invert() error {
 // rows' lengths, and a bound on their positions.
 func (v *inverter) scan(words *lexicon, ordinal bool, values []span) (tokens int64, lastPosition uint32) {
 	s := &v.stream
-	s.Terms, s.Positions = slices.Grow(s.Terms[:0], len(v.batch.text)/5/len(v.fields)), s.Positions[:0]
+	s.Terms, s.Positions = resized(s.Terms, len(v.batch.text)/5/len(v.fields))[:0], s.Positions[:0]
 	v.rowEnds, v.norms = v.rowEnds[:0], v.norms[:0]
 	text := unsafe.String(unsafe.SliceData(v.batch.text), len(v.batch.text)) // Scan keeps none of it
 	for row := range uint32(len(v.batch.ids)) {
@@ -119,7 +127,7 @@ func (l *lexicon) takeWritten() (keys [][]byte) {
 // writeTerms lists the stream's terms in order, and sets where each one's occurrences
 // start. Those of dropped tokens, whose term is 0, go after all others.
 func (v *inverter) writeTerms(words *lexicon) {
-	next := slices.Grow(v.next[:0], words.Len()+1)[:words.Len()+1]
+	next := resized(v.next, words.Len()+1)
 	clear(next)
 	for _, term := range v.stream.Terms {
 		next[term]++
@@ -140,7 +148,7 @@ func (v *inverter) writeOccurrences(lastPosition uint32) {
 		field.positionBits = need
 	}
 	size, kept := field.occurrenceSize(), int(v.next[0])
-	v.sorted = slices.Grow(v.sorted[:0], size*len(v.stream.Terms))[:size*len(v.stream.Terms)]
+	v.sorted = resized(v.sorted, size*len(v.stream.Terms))
 	start := uint32(0)
 	for row, end := range v.rowEnds {
 		terms, first := v.stream.Terms[start:end], uint64(row)<<field.positionBits
@@ -162,7 +170,7 @@ func (v *inverter) writeOccurrences(lastPosition uint32) {
 		}
 		start = end
 	}
-	v.out.writeOccurrences(v.sorted[:size*kept])
+	v.sorted = v.out.giveOccurrences(v.sorted[:size*kept])
 }
 
 // scatter places the 4-byte occurrences of a row whose tokens are at consecutive positions.

@@ -151,7 +151,7 @@ func (w *RunWriter) BeginField(norms []byte, tokens int64) {
 		tokens: tokens, occurrences: extent{w.occurrences, at, at}, positionBits: widePositions,
 	})
 	w.aim(&w.field().norms)
-	w.write(w.keys, norms)
+	w.writeKeys(norms)
 }
 
 func (w *RunWriter) field() *runField { return &w.run.fields[len(w.run.fields)-1] }
@@ -162,13 +162,21 @@ func (w *RunWriter) Add(occurrences []postings.Occurrence) {
 	for _, o := range occurrences {
 		w.scratch = le.AppendUint64(w.scratch, o)
 	}
-	w.writeOccurrences(w.scratch)
+	w.scratch = w.giveOccurrences(w.scratch)
 	w.count += int64(len(occurrences))
 }
 
-func (w *RunWriter) writeOccurrences(data []byte) {
-	w.write(w.occurrences, data)
+// giveOccurrences takes encoded occurrences, and returns their memory unless it keeps it.
+func (w *RunWriter) giveOccurrences(data []byte) []byte {
 	w.field().occurrences.end += int64(len(data))
+	var kept bool
+	if w.err == nil {
+		kept, w.err = w.occurrences.Give(data)
+	}
+	if kept {
+		return nil
+	}
+	return data
 }
 
 // EndTerm names the term whose occurrences were just added, and reports whether it had
@@ -200,7 +208,7 @@ func (w *RunWriter) aim(target *extent) {
 	if target == w.target && len(w.pending) < 64<<10 {
 		return
 	}
-	w.write(w.keys, w.pending)
+	w.writeKeys(w.pending)
 	w.pending = w.pending[:0]
 	if w.target != nil {
 		w.target.end = w.keys.Size()
@@ -211,9 +219,9 @@ func (w *RunWriter) aim(target *extent) {
 	w.target = target
 }
 
-func (w *RunWriter) write(to *spill.Buffer, data []byte) {
+func (w *RunWriter) writeKeys(data []byte) {
 	if w.err == nil {
-		_, w.err = to.Write(data)
+		_, w.err = w.keys.Write(data)
 	}
 }
 

@@ -49,12 +49,12 @@ func (p *Pool) Close() error {
 	return err
 }
 
-// reserve takes size bytes of the budget or, failing that, of the file.
-func (p *Pool) reserve(size int64) (file *os.File, offset int64, err error) {
+// reserve takes some memory from the budget or, failing that, size bytes of the file.
+func (p *Pool) reserve(size, memory int64) (file *os.File, offset int64, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if size <= p.memory {
-		p.memory -= size
+	if memory <= p.memory {
+		p.memory -= memory
 		return nil, 0, nil
 	}
 	if p.file == nil {
@@ -107,25 +107,44 @@ func (b *Buffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// Give appends p without copying it. It reports whether the buffer has kept p, which the
+// caller must then leave alone.
+func (b *Buffer) Give(p []byte) (kept bool, err error) {
+	if len(p) < lastPiece {
+		_, err = b.Write(p)
+		return false, err
+	}
+	if len(b.tail) > 0 {
+		if err := b.flush(); err != nil {
+			return false, err
+		}
+	}
+	return b.addPiece(p)
+}
+
 // flush makes a piece of the tail.
 func (b *Buffer) flush() error {
-	next := piece{start: b.start, size: int64(len(b.tail))}
-	var err error
-	if next.file, next.offset, err = b.pool.reserve(next.size); next.file != nil {
-		_, err = next.file.WriteAt(b.tail, next.offset)
+	kept, err := b.addPiece(b.tail)
+	if b.tail = b.tail[:0]; kept || cap(b.tail) < lastPiece {
+		b.tail = nil
+	}
+	return err
+}
+
+// addPiece keeps data if the budget allows, and else writes it to the file.
+func (b *Buffer) addPiece(data []byte) (kept bool, err error) {
+	next := piece{start: b.start, size: int64(len(data))}
+	if next.file, next.offset, err = b.pool.reserve(next.size, int64(cap(data))); next.file != nil {
+		_, err = next.file.WriteAt(data, next.offset)
+	} else {
+		next.data = data
 	}
 	if err != nil {
-		return fmt.Errorf("writing a spill file: %w", err)
-	}
-	if next.file == nil {
-		next.data = b.tail
-	}
-	if b.tail = b.tail[:0]; next.file == nil || cap(b.tail) < lastPiece {
-		b.tail = nil
+		return false, fmt.Errorf("writing a spill file: %w", err)
 	}
 	b.pieces = append(b.pieces, next)
 	b.start += next.size
-	return nil
+	return next.file == nil, nil
 }
 
 // ReadAt implements io.ReaderAt.
