@@ -35,10 +35,11 @@ type extent struct {
 	FirstRowID *int64 `json:"first_row_id,omitempty"`
 	LastRowID  *int64 `json:"last_row_id,omitempty"`
 	Bytes      int64  `json:"bytes"`
+	Foreign    bool   `json:"foreign,omitempty"` // Bytes are then those after conversion
 }
 
 func (e *extent) add(info engine.Info) {
-	e.Rows, e.Bytes = e.Rows+info.Rows, e.Bytes+info.Bytes
+	e.Rows, e.Bytes, e.Foreign = e.Rows+info.Rows, e.Bytes+info.Bytes, e.Foreign || info.Foreign
 	if info.Rows > 0 && (e.FirstRowID == nil || info.FirstRowID < *e.FirstRowID) {
 		e.FirstRowID = &info.FirstRowID
 	}
@@ -69,6 +70,10 @@ func (found *inspection) print(c *console.Console) {
 	if found.Rows > 0 {
 		rows += fmt.Sprintf(", with ids from %d to %d", *found.FirstRowID, *found.LastRowID)
 	}
+	size := console.Size(found.Bytes)
+	if found.Foreign {
+		size += ", once converted from the format of Paimon's native engine"
+	}
 	var options []string
 	for _, key := range slices.Sorted(maps.Keys(found.Options)) {
 		options = append(options, key+"="+found.Options[key])
@@ -78,7 +83,7 @@ func (found *inspection) print(c *console.Console) {
 	}
 	c.Table("ll", nil, [][]string{
 		line("rows", rows),
-		line("size", console.Size(found.Bytes)),
+		line("size", size),
 		line("options", strings.TrimSpace(strings.Join(options, " ")+" (the rest are defaults)")),
 		line("stored", cmp.Or(strings.Join(found.Stored, ", "), "nothing")),
 	})
