@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/tarn/tarn/fst"
-	"github.com/tarn/tarn/internal/segment"
 	"github.com/tarn/tarn/postings"
 )
 
@@ -93,11 +92,7 @@ func (s *search) pattern(f *field, kind, text string, boost float32, parse func(
 	c := s.newConstant(boost)
 	c.field, c.text, c.automata, c.stems = f, kind+" "+strconv.Quote(text), automata, stems
 	for _, a := range automata {
-		f.Terms.Walk(&s.fetcher, a, func(e segment.Entry) bool {
-			record := e.Record(&s.fetcher)
-			c.add(&f.Field.Field, &record)
-			return true
-		})
+		f.Terms.WalkLists(&s.fetcher, a, func(record postings.Record) { c.add(&f.Field.Field, &record) }, c.addDocs)
 	}
 	for _, stem := range stems {
 		record := f.Terms.Find(&s.fetcher, stem.term)
@@ -111,6 +106,12 @@ func accepts(automata []*fst.Automaton, word string) bool {
 		_, ok := a.Match(word)
 		return ok
 	})
+}
+
+func (c *constant) addDocs(docs []uint32) {
+	if c.total += int64(len(docs)); c.s.pass == searching {
+		c.docs.Add(docs...)
+	}
 }
 
 func (c *constant) add(field *postings.Field, record *postings.Record) {

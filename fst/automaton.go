@@ -1,8 +1,10 @@
 package fst
 
 import (
+	"bytes"
 	"math/bits"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 )
@@ -20,17 +22,21 @@ type Automaton struct {
 	prefix  string  // every accepted word starts with this
 	pattern pattern // judges the rest of the word
 	letters []rune  // the characters that pattern names, in order
+	sieve   sieve   // passes every accepted word
+	sweeps  bool
 
 	// A deterministic automaton over bytes, built from pattern on demand.
 	class  [256]uint8       // bytes of one class have the same transitions
 	width  int              // of a row
 	table  []state          // a row for each state
 	start  state            // after prefix
-	names  []string         // for each row, what its state means; see intern
+	notes  []note           // for each row
+	text   *strings.Builder // holds the strings of notes
 	states map[string]state // by name
-	memory int              // roughly what the last three take
+	memory int              // roughly what the last four take
 	limit  int              // on memory
 	name   []byte           // scratch
+	exits  []byte           // scratch
 
 	// The walk in progress.
 	key    []byte
@@ -46,6 +52,22 @@ type pattern interface {
 	// judge returns the edits of a word that ends here, or rejected, and
 	// whether it would be the same after any further characters.
 	judge(at string) (edits int, settled bool)
+	// expect appends to dst the first bytes of the characters that can come next,
+	// or reports that any can.
+	expect(dst []byte, at string) (firstBytes []byte, open bool)
+}
+
+// A note is what is known of a state beside its row.
+type note struct {
+	name  string // what it means; see intern
+	open  bool   // any byte may keep it alive
+	exits string // or else only these, in ascending order
+}
+
+func firstByte(r rune) byte {
+	var char [utf8.UTFMax]byte
+	utf8.EncodeRune(char[:], r)
+	return char[0]
 }
 
 // A state is the offset in Automaton.table of its row. The row holds the edits
@@ -106,13 +128,31 @@ func (a *Automaton) Match(word string) (edits int, ok bool) {
 	if !ok {
 		return 0, false
 	}
-	s := a.start
-	for i := 0; i < len(rest) && s != dead; i++ {
-		s = a.step(a.trim(s), rest[i])
-	}
-	edits = a.edits(s)
+	edits = run(a, rest)
 	return max(edits, 0), edits != rejected
 }
+
+// Sweeps reports whether a has to look at every key that starts with its literal prefix,
+// as a prefix and most wildcards with a * do.
+func (a *Automaton) Sweeps() bool { return a.sweeps }
+
+// run returns the edits of the word that has rest after the prefix, or rejected.
+func run[T string | []byte](a *Automaton, rest T) int {
+	s := a.start
+	for i := 0; i < len(rest) && s != dead; i++ {
+		next := a.known(s, rest[i])
+		if next == unknown {
+			next = a.learn(a.trim(s), rest[i])
+		}
+		s = next
+	}
+	return a.edits(s)
+}
+
+// settled reports whether s accepts whatever follows.
+func (a *Automaton) settled(s state) bool { return a.note(s).name[0] == nameSettled }
+
+func (a *Automaton) note(s state) *note { return &a.notes[uint32(s)/uint32(a.width)] }
 
 func (a *Automaton) edits(s state) int { return int(a.table[s]) }
 
@@ -140,7 +180,7 @@ func (a *Automaton) learn(s state, b byte) state {
 }
 
 func (a *Automaton) successor(s state, b byte) state {
-	name := a.names[int(s)/a.width]
+	name := a.note(s).name
 	kind, count, at := name[0], name[1], name[2:]
 	switch {
 	case kind == nameSettled:
@@ -169,9 +209,16 @@ func (a *Automaton) successor(s state, b byte) state {
 
 // letterStarting returns a letter whose first bytes are char, or stranger.
 func (a *Automaton) letterStarting(char []byte) rune {
-	i, found := slices.BinarySearchFunc(a.letters, string(char), func(letter rune, char string) int {
-		encoded := string(letter)
-		return strings.Compare(encoded[:min(len(encoded), len(char))], char)
+	switch last := char[len(char)-1]; {
+	case a.class[last] < sharedClasses:
+		return stranger
+	case last < utf8.RuneSelf:
+		return rune(last)
+	}
+	i, found := sort.Find(len(a.letters), func(i int) int {
+		var letter [utf8.UTFMax]byte
+		utf8.EncodeRune(letter[:], a.letters[i])
+		return bytes.Compare(char, letter[:len(char)])
 	})
 	if !found {
 		return stranger
@@ -184,37 +231,56 @@ func (a *Automaton) intern(name []byte) state {
 	if s, ok := a.states[string(name)]; ok {
 		return s
 	}
-	kept, edits := string(name), rejected
+	n, edits := note{name: a.keep(name), open: true}, rejected
 	if name[0] == nameSettled {
 		edits = int(name[1])
 	} else if name[1] == 0 {
 		var settled bool
-		if edits, settled = a.pattern.judge(kept[2:]); settled {
+		if edits, settled = a.pattern.judge(n.name[2:]); settled {
 			return a.intern([]byte{nameSettled, byte(edits)})
 		}
+		if a.exits, n.open = a.pattern.expect(a.exits[:0], n.name[2:]); !n.open {
+			if slices.Sort(a.exits); edits != rejected {
+				a.exits = append(a.exits, Payload)
+			}
+			n.exits = a.keep(slices.Compact(a.exits))
+		}
 	}
-	s := a.addRow(kept, edits, unknown)
-	a.states[kept] = s
+	s := a.addRow(n, edits)
+	a.states[n.name] = s
 	return s
 }
 
-func (a *Automaton) addRow(name string, edits int, next state) state {
-	const overhead = 64 // of a name in names and states
+// keep makes a string of b, seldom with an allocation.
+func (a *Automaton) keep(b []byte) string {
+	a.text.Write(b)
+	a.memory += len(b)
+	return a.text.String()[a.text.Len()-len(b):]
+}
+
+func (a *Automaton) addRow(n note, edits int) state {
+	const overhead = 96 // of a state in notes and states
 	s := len(a.table)
-	a.table = slices.Grow(a.table, a.width)[:s+a.width]
-	for i := range a.width {
-		a.table[s+i] = next
+	a.table = append(a.table, make([]state, a.width)...)
+	row := a.table[s:]
+	if n.open {
+		for i := range row {
+			row[i] = unknown
+		}
 	}
-	a.table[s] = state(edits)
-	a.names = append(a.names, name)
-	a.memory += 4*a.width + len(name) + overhead
+	for i := range len(n.exits) {
+		row[a.class[n.exits[i]]] = unknown
+	}
+	row[0] = state(edits)
+	a.notes = append(a.notes, n)
+	a.memory += 4*a.width + overhead
 	return state(s)
 }
 
 // reset forgets all states but the dead one and the start.
 func (a *Automaton) reset() {
-	a.table, a.names, a.states, a.memory = a.table[:0], nil, map[string]state{}, 0
-	a.addRow("", rejected, dead)
+	a.table, a.notes, a.text, a.states, a.memory = a.table[:0], nil, new(strings.Builder), map[string]state{}, 0
+	a.addRow(note{}, rejected)
 	a.start = a.intern(append([]byte{nameStranger, 0}, a.pattern.start()...))
 }
 
@@ -228,9 +294,9 @@ func (a *Automaton) trim(s state) state {
 }
 
 func (a *Automaton) forget(s state) state {
-	names := a.names
+	notes := a.notes
 	a.reset()
-	renumber := func(s state) state { return a.intern([]byte(names[int(s)/a.width])) }
+	renumber := func(s state) state { return a.intern([]byte(notes[int(s)/a.width].name)) }
 	for i := range a.visits {
 		a.visits[i].state = renumber(a.visits[i].state)
 	}

@@ -110,6 +110,7 @@ func TestAutomataAgreeWithNaiveMatchers(t *testing.T) {
 		alphabet, maxLength := alphabets[round%len(alphabets)], 3+round/4
 		entries := randomKeys(rng, alphabet, 400, maxLength)
 		m := must(Load(encode(t, NewBuilder(), entries)))
+		listing := m.List(1 << 20)
 		for i := range 40 {
 			matcher := randomMatcher(rng, alphabet, maxLength)
 			if i%4 == 0 {
@@ -129,6 +130,9 @@ func TestAutomataAgreeWithNaiveMatchers(t *testing.T) {
 			}
 			if err != nil || !slices.Equal(walked, want) || !slices.Equal(matched, want) {
 				t.Fatalf("%s: error %v\nWalk  %v\nMatch %v\nwant  %v", matcher.name, err, walked, matched, want)
+			}
+			if swept := sweep(listing, matcher.automaton); !slices.EqualFunc(swept, want, sameKeyAndValue) {
+				t.Fatalf("%s:\nSweep %v\nwant  %v", matcher.name, swept, want)
 			}
 			matches += len(want)
 		}

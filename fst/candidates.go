@@ -13,12 +13,14 @@ func (d Directory) Candidates(dst []int, a *Automaton) []int {
 	// partition low is empty, and the last has no upper bound.
 	var low, high []byte
 	var buffers [2][2 * maxBound]byte
-	for partition := d.Find(a.prefix); ; partition, low = partition+1, high {
+	first := d.Find(a.prefix)
+	entry := d.entryOf(first + 1)
+	for partition := first; ; partition, low = partition+1, high {
 		start := a.trim(a.start)
 		low = low[:min(len(low), maxBound)]
 		bounded := partition+1 < d.Len()
 		if bounded {
-			high = d.appendSeparator(buffers[partition&1][:0], partition+1)
+			high, entry = d.appendSeparator(buffers[partition&1][:0], partition+1, entry)
 			bounded = len(high) >= len(a.prefix) && string(high[:len(a.prefix)]) == a.prefix
 		}
 		if !bounded {
@@ -71,12 +73,13 @@ func (a *Automaton) acceptsBelow(s state, high []byte) bool {
 	return false
 }
 
-// survives reports whether a byte from low up to, but not including, high leaves s alive.
+// survives reports whether a byte from low up to, but not including, high may leave s alive.
 func (a *Automaton) survives(s state, low, high int) bool {
-	for b := low; b < high; b++ {
-		if (b == low || a.class[b] != a.class[b-1]) && a.step(s, byte(b)) != dead {
-			return true
+	n := a.note(s)
+	for i := range len(n.exits) {
+		if b := int(n.exits[i]); b >= low {
+			return b < high
 		}
 	}
-	return false
+	return n.open && low < high
 }

@@ -115,7 +115,7 @@ func (d Directory) entry(i int) (partition, tailEnd int) {
 	return int(uint32(entry)), int(entry >> 32)
 }
 
-// entryOf returns the entry of a partition whose separator is long.
+// entryOf returns the first entry from a partition on.
 func (d Directory) entryOf(partition int) int {
 	return sort.Search(d.long(), func(i int) bool {
 		p, _ := d.entry(i)
@@ -158,11 +158,12 @@ func (d Directory) lastUpTo(head uint64) (partition int) {
 	return partition
 }
 
-func (d Directory) appendSeparator(dst []byte, partition int) []byte {
+// appendSeparator takes the first entry from a partition on, and returns the first after it.
+func (d Directory) appendSeparator(dst []byte, partition, entry int) ([]byte, int) {
 	head := d.head(partition)
 	dst = binary.BigEndian.AppendUint64(dst, head)[:len(dst)+min(int(uint8(head)), headBytes)]
 	if uint8(head) == longHead {
-		dst = append(dst, d.tail(d.entryOf(partition))...)
+		return append(dst, d.tail(entry)...), entry + 1
 	}
-	return dst
+	return dst, entry
 }

@@ -95,6 +95,23 @@ func (f fuzzy) step(dst []byte, from string, r rune) []byte {
 	return al.appendTo(dst)
 }
 
+func (f fuzzy) expect(dst []byte, at string) (firstBytes []byte, open bool) {
+	al := parseAlignment(at)
+	if f.edits > 0 && al.within[f.edits-1] != 0 { // an edit is left
+		return dst, true
+	}
+	next := al.within[f.edits]
+	for _, swapping := range al.swapping {
+		next |= swapping
+	}
+	for ; next != 0; next &= next - 1 {
+		if i := al.base + bits.TrailingZeros8(next); i < len(f.word) {
+			dst = append(dst, firstByte(f.word[i]))
+		}
+	}
+	return dst, false
+}
+
 func (f fuzzy) judge(at string) (edits int, settled bool) {
 	al := parseAlignment(at)
 	for e, within := range al.within {

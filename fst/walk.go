@@ -65,7 +65,9 @@ func (m Map) Walk(a *Automaton, yield func(key []byte, value uint64, edits int) 
 			}
 			steps -= f.edges
 			s = a.trim(s)
-			if !a.plan(data, f, s, value) {
+			if n := a.note(s); !n.open {
+				a.planExits(data, f, s, value, n.exits)
+			} else if !a.plan(data, f, s, value) {
 				return errNode
 			}
 			final = flags&flagFinal != 0
@@ -116,4 +118,14 @@ func (a *Automaton) plan(data []byte, f fork, s state, value uint64) bool {
 	}
 	a.visits = visits[:n]
 	return true
+}
+
+// planExits is plan for a state that only a few bytes keep alive. It looks for those, and
+// at no other label.
+func (a *Automaton) planExits(data []byte, f fork, s state, value uint64, exits string) {
+	for i := len(exits) - 1; i >= 0; i-- {
+		if edge := f.find(data, exits[i]); edge < f.edges {
+			a.visits = append(a.visits, visit{target(f.start, f.delta(data, edge)), value + f.output(data, edge), len(a.key), a.step(s, exits[i]), exits[i]})
+		}
+	}
 }

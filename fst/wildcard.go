@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/bits"
 	"slices"
+	"unicode/utf8"
 )
 
 // Any accepts every word.
@@ -12,7 +13,7 @@ func Any() *Automaton { return Prefix("") }
 
 // Prefix accepts the words that start with the bytes of text.
 func Prefix(text string) *Automaton {
-	return newAutomaton(text, wildcard{anyRun}, nil)
+	return wildcard{anyRun}.after(text)
 }
 
 // Wildcard accepts the words that fit pattern, in which * is any run of
@@ -41,7 +42,7 @@ func Wildcard(pattern string) (*Automaton, error) {
 	if literal < 0 {
 		literal = len(w)
 	}
-	return newAutomaton(string(w[:literal]), w[literal:], w[literal:]), nil
+	return w[literal:].after(string(w[:literal])), nil
 }
 
 // A wildcard is a pattern of characters, anyChar and anyRun, with no two anyRun
@@ -57,6 +58,30 @@ const (
 	anyChar rune = -2
 	anyRun  rune = -3
 )
+
+// after returns the automaton of the words that have a prefix, and whose rest fits w.
+func (w wildcard) after(prefix string) *Automaton {
+	a := newAutomaton(prefix, w, w)
+	first := slices.IndexFunc(w, func(r rune) bool { return r != anyChar })
+	a.sieve, a.sweeps = w.sieve(), first >= 0 && w[first] == anyRun
+	return a
+}
+
+// sieve asks for the bytes of all of w's literal characters, and for those that w ends with.
+func (w wildcard) sieve() sieve {
+	var literal []byte
+	ending := 0 // how many of them
+	for _, r := range w {
+		if r < 0 {
+			ending = 0
+			continue
+		}
+		literal, ending = utf8.AppendRune(literal, r), ending+utf8.RuneLen(r)
+	}
+	all := sketchOf(literal)
+	mask := sketch(lowBytes[min(ending, 4)])<<32 | sketch(uint32(all))
+	return sieve{mask, all & mask}
+}
 
 func (w wildcard) start() string {
 	if len(w) > 0 && w[0] == anyRun {
@@ -101,9 +126,25 @@ func (w wildcard) step(dst []byte, from string, r rune) []byte {
 	return dst
 }
 
+// furthest returns how many elements of the pattern a state has passed, at most.
+func furthest(start int, bitmap string) int {
+	return start + 8*(len(bitmap)-1) + bits.Len8(bitmap[len(bitmap)-1]) - 1
+}
+
+func (w wildcard) expect(dst []byte, at string) (firstBytes []byte, open bool) {
+	start, bitmap := splitStretch(at)
+	switch next := furthest(start, bitmap); { // the first stretch has only one bit set
+	case start > 0 || next < len(w) && w[next] == anyChar:
+		return dst, true
+	case next < len(w):
+		dst = append(dst, firstByte(w[next]))
+	}
+	return dst, false
+}
+
 func (w wildcard) judge(at string) (edits int, settled bool) {
 	start, bitmap := splitStretch(at)
-	if furthest := 8*(len(bitmap)-1) + bits.Len8(bitmap[len(bitmap)-1]) - 1; start+furthest < len(w) {
+	if furthest(start, bitmap) < len(w) {
 		return rejected, false
 	}
 	return 0, start > 0 && start == len(w)

@@ -68,10 +68,16 @@ func (b *Bitmap) words(key int) *[bitmapBytes]byte {
 	return c.bitmap()
 }
 
-// Add adds a document to a bitmap that was not loaded from the library's.
-func (b *Bitmap) Add(doc uint32) {
-	b.words(int(doc >> 16))[uint16(doc)/8] |= 1 << (doc % 8)
-	b.slots[doc>>16].uncounted = true
+// Add adds documents to a bitmap that was not loaded from the library's.
+func (b *Bitmap) Add(docs ...uint32) {
+	for _, doc := range docs {
+		s := &b.slots[doc>>16]
+		if !s.uncounted {
+			b.words(int(doc >> 16))
+			s.uncounted = true
+		}
+		b.part.data[int(s.dense.data)+int(uint16(doc)/8)] |= 1 << (doc % 8)
+	}
 }
 
 // Or adds the documents of a container, which may be nil, as Add does.
@@ -80,11 +86,15 @@ func (b *Bitmap) Or(c *Container) {
 		return
 	}
 	words := b.words(c.Key())
-	if b.slots[c.key].uncounted = true; c.kind == bitmap {
+	switch b.slots[c.key].uncounted = true; c.kind {
+	case array:
+		setBits(words, c.array())
+	case split:
+		data, docs := c.part.data[c.data:], b.scratch[:c.size]
+		decodeSplit(data[c.size:], 0, 0, data, docs)
+		setBits(words, docs)
+	case bitmap:
 		orBitmaps(words, c.bitmap(), words)
-	} else {
-		c.decode(0, c.Len(), b.scratch[:])
-		setBits(words, b.scratch[:c.size])
 	}
 }
 

@@ -73,6 +73,21 @@ func (f *Field) eachInline(r *Record, visit func(doc, position uint32)) error {
 	return nil
 }
 
+// AppendInlineDocs appends the documents of a list that lives in its record, and nothing
+// for any other.
+func (f *Field) AppendInlineDocs(dst []uint32, r *Record) ([]uint32, error) {
+	if !r.inline {
+		return dst, nil
+	}
+	start := len(dst)
+	err := f.eachInline(r, func(doc, _ uint32) {
+		if len(dst) == start || dst[len(dst)-1] != doc {
+			dst = append(dst, doc)
+		}
+	})
+	return dst, err
+}
+
 // An inflater gives an inline list the form that every other list has in the cache.
 type inflater struct {
 	Encoder

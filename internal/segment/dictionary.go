@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"sync/atomic"
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/fst"
@@ -29,6 +30,7 @@ type partition struct {
 	records []byte
 	offset  int64 // of records in the file
 	origin  postings.Origin
+	sweeps  atomic.Uint32 // how many went through keys for want of a listing
 }
 
 func (d *Dictionary) read(in *wire.Reader, field *Field, section int64, origin postings.Origin) {
@@ -86,11 +88,6 @@ func (d *Dictionary) Want(fetcher *archive.Fetcher, term string) {
 	}
 }
 
-// WantWalk adds to the next round what Walk will need.
-func (d *Dictionary) WantWalk(fetcher *archive.Fetcher, a *fst.Automaton) {
-	d.want(fetcher, d.directory.Candidates(nil, a)...)
-}
-
 // Find returns the record of a term, which is empty if there is none.
 func (d *Dictionary) Find(fetcher *archive.Fetcher, term string) postings.Record {
 	if i := d.directory.Find(term); i >= 0 {
@@ -130,14 +127,18 @@ func (e Entry) Written() bool { return e.field.Analyzer.Stems() && e.value&1 != 
 
 // Record returns the record of a term.
 func (e Entry) Record(fetcher *archive.Fetcher) postings.Record {
+	record, err := e.record()
+	fetcher.Fail(err)
+	return record
+}
+
+func (e Entry) record() (postings.Record, error) {
 	p, at := e.partition, e.value
 	if e.field.Analyzer.Stems() {
 		at >>= 1
 	}
 	at = min(at, uint64(len(p.records)))
-	record, err := e.field.ParseRecord(p.records[at:], p.offset+int64(at), p.origin)
-	fetcher.Fail(err)
-	return record
+	return e.field.ParseRecord(p.records[at:], p.offset+int64(at), p.origin)
 }
 
 // A key of Field.Written is the word, fst.Payload, how many bytes to cut from the
@@ -158,26 +159,4 @@ func (e Entry) AppendStem(dst []byte) []byte {
 	in := wire.Reader{Rest: payload}
 	dst = append(dst, word[:len(word)-in.Int(len(word))]...)
 	return append(dst, in.Rest...)
-}
-
-// Walk calls yield, in order and until it returns false, with each key that a accepts.
-func (d *Dictionary) Walk(fetcher *archive.Fetcher, a *fst.Automaton, yield func(Entry) bool) {
-	more, wanted := true, 0
-	candidates := d.directory.Candidates(nil, a)
-	for n := 0; n < len(candidates) && more && !fetcher.Stopped(); n++ {
-		if n >= wanted {
-			wanted = n + d.want(fetcher, candidates[n:]...)
-		}
-		p := d.load(fetcher, candidates[n])
-		if p == nil {
-			return
-		}
-		err := p.keys.Walk(a, func(key []byte, value uint64, edits int) bool {
-			more = yield(Entry{key, edits, value, p, d.field}) && fetcher.Err() == nil
-			return more
-		})
-		if err != nil {
-			fetcher.Fail(archive.Corruptf("%v (block at byte %d)", err, d.block(candidates[n]).Offset))
-		}
-	}
 }
