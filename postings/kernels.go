@@ -3,6 +3,7 @@ package postings
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 )
 
 // The kernels are the inner loops of a search. Each is defined here in Go, with
@@ -42,31 +43,35 @@ var onesBeforeZero = func() (table [256][8]uint16) {
 }()
 
 // decodeSplitGo fills out from lows and from the ones of unary, starting at bit
-// skip (under 8), where the high byte is high. unary must hold enough ones, and
-// out must not be empty and must have decodeSlack to spare.
+// skip (under 8), where the high byte is high. unary must hold enough ones, and padding
+// must follow it and lows. out must not be empty, and must have decodeSlack to spare.
 func decodeSplitGo(unary []byte, skip, high int, lows []byte, out []uint16) {
-	lows = lows[:len(out)]
 	word, high := le.Uint64(unary)>>skip<<skip, high-skip
-	for i := range out {
-		for word == 0 {
-			unary = unary[8:]
-			word, high = le.Uint64(unary), high+64
+	for n := 0; ; word = le.Uint64(unary) {
+		from, to, i := (*[64]byte)(lows[n:]), (*[64]uint16)(out[n:n+64]), 0
+		for ; word != 0; word &= word - 1 {
+			to[i&63] = uint16(high+bits.TrailingZeros64(word)-i)<<8 | uint16(from[i&63])
+			i++
 		}
-		out[i] = uint16(high+bits.TrailingZeros64(word)-i)<<8 | uint16(lows[i])
-		word &= word - 1
+		if n += i; n >= len(out) {
+			return
+		}
+		unary, high = unary[8:], high+64-i
 	}
 }
 
 // decodeBitmapGo fills out with the places of ones, from word number at on, taking
 // first in place of that word. The other conditions are decodeSplitGo's.
 func decodeBitmapGo(words *[bitmapBytes]byte, at int, first uint64, out []uint16) {
-	for i := range out {
-		for first == 0 {
-			at++
-			first = le.Uint64(words[8*(at&(bitmapWords-1)):])
+	for n, word := 0, first; ; word = le.Uint64(words[8*(at&(bitmapWords-1)):]) {
+		to, i := (*[64]uint16)(out[n:n+64]), 0
+		for ; word != 0; word &= word - 1 {
+			to[i&63] = uint16(at<<6 + bits.TrailingZeros64(word))
+			i++
 		}
-		out[i] = uint16(at<<6 + bits.TrailingZeros64(first))
-		first &= first - 1
+		if n, at = n+i, at+1; n >= len(out) {
+			return
+		}
 	}
 }
 
@@ -86,16 +91,24 @@ func probeArray(values, docs []uint16, hits []Hit) (found int) {
 
 // probeSplitGo needs padding after the last of lows that starts covers.
 func probeSplitGo(lows []byte, starts *[buckets + 1]uint16, docs []uint16, hits []Hit) (found int) {
+	// Bounds checks would be a third of the loop, and this one stands for all of them.
+	base := unsafe.Pointer(&lows[:int(starts[buckets])+padding][0])
+	eightAt := func(rank int) uint64 { return le.Uint64((*[8]byte)(unsafe.Add(base, rank))[:]) }
+	thick := starts[buckets] > 5*buckets // so a bucket often has over 8, and a branch would mispredict
 	for i, doc := range docs {
-		rank, end := int(starts[doc>>8]), int(starts[doc>>8+1])
-		for rank+16 < end && lows[rank+15] < byte(doc) {
-			rank += 16
+		rank, end, low := int(starts[doc>>8]), int(starts[doc>>8+1]), uint64(byte(doc))
+		if thick {
+			rank += int((eightAt(rank)>>56 - low) & uint64(rank+8-end) >> 60 & 8)
 		}
-		rank += 8 & -(less(int(lows[rank+7]), int(byte(doc))) & less(rank+8, end))
+		eight := eightAt(rank)
+		for max(rank+8-end, int(eight>>56-low)) < 0 {
+			rank += 8
+			eight = eightAt(rank)
+		}
 		// The lowest byte that is zero after the XOR sets the lowest bit of equal.
-		x := le.Uint64(lows[rank:rank+8]) ^ uint64(byte(doc))*lowBytes
-		equal := (x - lowBytes) &^ x & highBytes
-		rank += bits.TrailingZeros64(equal) >> 3
+		eight ^= low * lowBytes
+		equal := (eight - lowBytes) &^ eight & highBytes
+		rank += bits.TrailingZeros64(equal|1<<63) >> 3
 		hits[found] = Hit(i<<16 | rank)
 		found += int(uint64(rank-end) & (equal | -equal) >> 63)
 	}
@@ -160,18 +173,19 @@ func setBits(words *[bitmapBytes]byte, docs []uint16) {
 
 // scoreGo replaces the rank of each document, which must be within extras, by its score.
 func scoreGo[E byte | uint32](s Scorer, docs []uint16, values []uint32, extras []E) {
-	values = values[:len(docs)]
+	weight, scale, norms, values := s.Weight, s.Scale, s.Norms, values[:len(docs)]
 	for i, doc := range docs {
-		values[i] = math.Float32bits(s.Of(uint32(extras[uint16(values[i])])+1, doc))
+		values[i] = math.Float32bits(scale.score(weight, uint32(extras[uint16(values[i])])+1, norms[doc]))
 	}
 }
 
 // addScoresGo adds each hit's score to its document's. Hits must be within the slices.
 func addScoresGo[E byte | uint32](s Scorer, docs []uint16, scores []uint32, extras []E, hits []Hit) {
-	scores = scores[:len(docs)]
+	weight, scale, norms, scores := s.Weight, s.Scale, s.Norms, scores[:len(docs)]
 	for _, hit := range hits {
 		i := hit >> 16
-		scores[i] = math.Float32bits(math.Float32frombits(scores[i]) + s.Of(uint32(extras[uint16(hit)])+1, docs[i]))
+		own := scale.score(weight, uint32(extras[uint16(hit)])+1, norms[docs[i]])
+		scores[i] = math.Float32bits(math.Float32frombits(scores[i]) + own)
 	}
 }
 
@@ -180,15 +194,17 @@ func addScoresGo[E byte | uint32](s Scorer, docs []uint16, scores []uint32, extr
 func atLeastGo(docs *[batchRoom]uint16, values *[batchRoom]uint32, n int, least uint32) (kept int) {
 	for i, value := range values[:n] {
 		docs[kept&batchMask], values[kept&batchMask] = docs[i&batchMask], value
-		kept += less(int(least), int(value)+1)
+		kept += int((least - 1 - value) >> 31)
 	}
 	return kept
 }
 
 // countUpGo numbers values from first. They must have 8 to spare.
 func countUpGo(values []uint32, first uint32) {
-	for i := range values {
-		values[i] = first + uint32(i)
+	for i := 0; i < len(values); i += 4 {
+		four := (*[4]uint32)(values[i : i+4])
+		four[0], four[1], four[2], four[3] = first, first+1, first+2, first+3
+		first += 4
 	}
 }
 

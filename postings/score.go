@@ -7,10 +7,14 @@ type Scorer struct {
 	Norms  Norms // of Field.NormsSize
 }
 
-// Of returns the score of a document in which the term occurs so often. The
-// conversion keeps the product from fusing with a later sum, as some CPUs would.
+// Of returns the score of a document in which the term occurs so often.
 func (s Scorer) Of(frequency uint32, doc uint16) float32 {
-	return float32(s.Weight * s.Scale.Saturation(frequency, s.Norms[doc]))
+	return s.Scale.score(s.Weight, frequency, s.Norms[doc])
+}
+
+// The conversion keeps the product from fusing with a later sum, as it would on some CPUs.
+func (s *Scale) score(weight float32, frequency uint32, norm byte) float32 {
+	return float32(weight * s.Saturation(frequency, norm))
 }
 
 // Score turns the ranks in b into scores, and keeps those that reach least.
