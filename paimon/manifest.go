@@ -52,6 +52,17 @@ type fileMeta struct {
 	FirstRowID   *int64   `avro:"_FIRST_ROW_ID"`
 	Columns      []string `avro:"_WRITE_COLS"`           // nil: all of its schema's
 	Sequences    []int64  `avro:"_WRITE_COLS_SEQUENCES"` // each column's own, after a compaction
+
+	Stats        valueStats `avro:"_VALUE_STATS"`
+	StatsColumns []string   `avro:"_VALUE_STATS_COLS"`
+	ExtraFiles   []string   `avro:"_EXTRA_FILES"`
+	FileIndex    []byte     `avro:"_EMBEDDED_FILE_INDEX"`
+}
+
+type valueStats struct {
+	Min   []byte   `avro:"_MIN_VALUES"`
+	Max   []byte   `avro:"_MAX_VALUES"`
+	Nulls []*int64 `avro:"_NULL_COUNTS"`
 }
 
 // An indexEntry is a record of the index manifest.
@@ -72,11 +83,12 @@ type indexEntry struct {
 }
 
 type globalIndex struct {
-	First   int64  `avro:"_ROW_RANGE_START"`
-	Last    int64  `avro:"_ROW_RANGE_END"`
-	FieldID int    `avro:"_INDEX_FIELD_ID"`
-	Meta    []byte `avro:"_INDEX_META"`
-	Source  []byte `avro:"_SOURCE_META"`
+	First       int64  `avro:"_ROW_RANGE_START"`
+	Last        int64  `avro:"_ROW_RANGE_END"`
+	FieldID     int    `avro:"_INDEX_FIELD_ID"`
+	ExtraFields []int  `avro:"_EXTRA_FIELD_IDS"`
+	Meta        []byte `avro:"_INDEX_META"`
+	Source      []byte `avro:"_SOURCE_META"`
 }
 
 // zstandard is shared, since a decoder costs more to make than a manifest does to decode.
