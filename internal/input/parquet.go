@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/tarn/tarn/internal/parquettext"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -18,7 +19,7 @@ import (
 // and each element of a list is a value.
 type parquetColumn struct {
 	*column
-	render renderer
+	render parquettext.Renderer
 }
 
 func (s *scan) readParquetFile(ctx context.Context, f *file) error {
@@ -67,7 +68,7 @@ func (s *scan) readParquet(ctx context.Context, f *file, source io.ReaderAt, siz
 	var file *parquet.File
 	var names []string
 	var leaves []*parquet.Column
-	err := guard(func() (err error) {
+	err := parquettext.Guard(func() (err error) {
 		file, err = parquet.OpenFile(source, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<20))
 		if err == nil {
 			walkLeaves(file.Root(), "", 0, func(name string, leaf *parquet.Column) {
@@ -85,14 +86,14 @@ func (s *scan) readParquet(ctx context.Context, f *file, source io.ReaderAt, siz
 	}
 	wanted := map[int]parquetColumn{}
 	for i, c := range columns {
-		if holdsText(leaves[i].Type()) {
+		if parquettext.HoldsText(leaves[i].Type()) {
 			if err := s.sawText(c); err != nil {
 				return err
 			}
 		}
 		// The rows of a file with nothing wanted are still counted, by its last column.
 		if c.wanted() || len(wanted) == 0 && i == len(columns)-1 {
-			wanted[leaves[i].Index()] = parquetColumn{c, rendererOf(leaves[i].Type())}
+			wanted[leaves[i].Index()] = parquetColumn{c, parquettext.RendererOf(leaves[i].Type())}
 		}
 	}
 	if s.surveying {
@@ -127,7 +128,7 @@ func walkLeaves(group *parquet.Column, name string, wrappers int, visit func(str
 			visit(inner, c)
 			continue
 		}
-		switch logicalType(c.Type()).(type) {
+		switch parquettext.LogicalType(c.Type()).(type) {
 		case *format.ListType:
 			innerWrappers = 2
 		case *format.MapType:
@@ -152,7 +153,7 @@ func (p *parquetRows) readGroup(ctx context.Context, group parquet.RowGroup) err
 		}
 	}
 	var reader parquet.RowReadSeekCloser
-	if err := guard(func() error { reader = parquet.NewColumnChunkRowReader(chunks); return nil }); err != nil {
+	if err := parquettext.Guard(func() error { reader = parquet.NewColumnChunkRowReader(chunks); return nil }); err != nil {
 		return err
 	}
 	defer reader.Close()
@@ -160,7 +161,7 @@ func (p *parquetRows) readGroup(ctx context.Context, group parquet.RowGroup) err
 	batch := make([]parquet.Row, 32) // few, because each row pins its pages
 	for left := group.NumRows(); left > 0 && ctx.Err() == nil; {
 		var n int
-		err := guard(func() (err error) {
+		err := parquettext.Guard(func() (err error) {
 			n, err = reader.ReadRows(batch[:min(left, int64(len(batch)))])
 			switch {
 			case n > 0 && errors.Is(err, io.EOF):
@@ -199,17 +200,4 @@ func (p *parquetRows) readRow(row parquet.Row) error {
 		}
 	}
 	return p.endRow(size)
-}
-
-// guard runs a call into the Parquet library, which panics on some damaged files.
-func guard(call func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-		if err != nil {
-			err = fmt.Errorf("cannot read it as Parquet: %w", err)
-		}
-	}()
-	return call()
 }
