@@ -129,7 +129,7 @@ func TestForeignFieldsValuesAndIDs(t *testing.T) {
 func TestForeignFuzzyQueriesFindTheSameRows(t *testing.T) {
 	t.Parallel()
 	r := request{Rows: textRows(thin(prose(t, "english"), 1000)), Options: map[string]string{}}
-	for _, word := range []string{"runnign", "computres", "lobve", "universty", "happyness", "peopel"} {
+	for _, word := range []string{"runnign", "computres", "lobve", "universty", "happyness", "peqple"} {
 		for _, edits := range []any{1, 2, "auto"} {
 			q := object{"match": object{"query": word, "fuzziness": edits, "max_expansions": 10_000}}
 			r.Searches = append(r.Searches, newSearch(t, q, len(r.Rows)+1, nil))
