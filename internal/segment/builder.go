@@ -98,7 +98,9 @@ func NewBuilder(ctx context.Context, config Config) (*Builder, error) {
 	b.pool = spill.NewPool(live/4, b.TempDir)
 	forThreads := int(min(live-live/4, 1<<30))
 	b.Threads = min(cmp.Or(b.Threads, runtime.GOMAXPROCS(0)), max(forThreads/minShare, 2))
-	b.share = forThreads / b.Threads
+	if b.share = forThreads; b.Threads > 1 { // one more batch is being filled
+		b.share = 2 * forThreads / (2*b.Threads + 1)
+	}
 	b.batch = newBatch(len(b.Options.Fields))
 	b.idle = make(chan *inverter, b.Threads)
 	for range b.Threads {

@@ -66,7 +66,7 @@ func (f *finisher) number() error {
 			first = r.firstID
 		}
 		f.interleaved = f.interleaved || r.firstID <= last
-		rows, last = rows+int64(r.rows), max(last, r.id(r.rows-1))
+		rows, last = rows+int64(r.rows), max(last, r.lastID)
 	}
 	if rows > MaxRows {
 		return fmt.Errorf("%d rows are past the limit of %d in one archive", rows, MaxRows)
@@ -90,15 +90,18 @@ func (f *finisher) writeIDs(meta []byte) ([]byte, error) {
 
 	order, last := newRowOrder(f.runs), int64(-1)
 	for i := range n.Rows {
-		run, row := order.next()
-		id, doc := f.runs[run].id(row), uint32(i)
+		next, err := order.next()
+		if err != nil {
+			return nil, err
+		}
+		id, doc := next.id, uint32(i)
 		if id == last {
 			return nil, &DuplicateRowError{id}
 		}
 		if !n.listed {
 			doc = uint32(id - n.base)
 		}
-		f.runs[run].setDoc(row, doc)
+		f.runs[next.run].setDoc(next.row, doc)
 		last, ids, docs = id, append(ids, id), append(docs, postings.Occurrence(doc)<<32)
 		if len(ids) < idsPerPage && i < n.Rows-1 {
 			continue

@@ -4,7 +4,9 @@ package segment
 // each run's next row.
 type rowOrder struct {
 	runs []*run
+	ids  []window // by run
 	heap []nextRow
+	err  error
 }
 
 type nextRow struct {
@@ -16,17 +18,32 @@ type nextRow struct {
 func newRowOrder(runs []*run) *rowOrder {
 	o := &rowOrder{runs: runs}
 	for i, r := range runs {
-		o.heap = append(o.heap, nextRow{r.firstID, i, 0})
+		o.ids = append(o.ids, window{extent: r.ids, size: readAhead(len(runs)) / 8})
+		o.heap = append(o.heap, nextRow{o.readID(i, 0), i, 0})
 	}
 	return o
 }
 
-// next returns the next row, which must exist.
-func (o *rowOrder) next() (run, row int) {
+// readID returns the id of each row of a run in turn.
+func (o *rowOrder) readID(run, row int) int64 {
+	w := &o.ids[run]
+	if w.done() {
+		return o.runs[run].firstID + int64(row)
+	}
+	data, err := w.peek(8)
+	if err != nil {
+		o.err = err
+	}
+	w.unread = data[8:]
+	return int64(le.Uint64(data))
+}
+
+// next returns the next row, which must exist, and the first failure so far.
+func (o *rowOrder) next() (nextRow, error) {
 	top := &o.heap[0]
-	run, row = top.run, top.row
-	if top.row++; top.row < o.runs[run].rows {
-		top.id = o.runs[run].id(top.row)
+	next := *top
+	if top.row++; top.row < o.runs[top.run].rows {
+		top.id = o.readID(top.run, top.row)
 	} else {
 		*top, o.heap = o.heap[len(o.heap)-1], o.heap[:len(o.heap)-1]
 	}
@@ -39,5 +56,5 @@ func (o *rowOrder) next() (run, row int) {
 		}
 		o.heap[parent], o.heap[child] = o.heap[child], o.heap[parent]
 	}
-	return run, row
+	return next, o.err
 }

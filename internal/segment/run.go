@@ -12,11 +12,11 @@ import (
 // A run is an index of some rows in a simple form that is quick to write and to merge.
 // Its rows are numbered from 0, in the order of their ids.
 type run struct {
-	rows    int
-	firstID int64
-	ids     []int64 // nil if they follow one another
-	fields  []runField
-	stored  extent // each row's record, after its size
+	rows            int
+	firstID, lastID int64
+	ids             extent // 8 bytes for each; empty if they follow one another
+	fields          []runField
+	stored          extent // each row's record, after its size
 
 	// What the rows became in the archive.
 	firstDoc uint32
@@ -43,13 +43,6 @@ func (f *runField) occurrenceSize() int {
 		return 8
 	}
 	return 4
-}
-
-func (r *run) id(row int) int64 {
-	if r.ids == nil {
-		return r.firstID + int64(row)
-	}
-	return r.ids[row]
 }
 
 func (r *run) doc(row int) uint32 {
@@ -135,12 +128,14 @@ func (b *Builder) NewRunWriter() *RunWriter {
 // Begin starts a run of at least one row. Its rows are numbered from 0, as their ids,
 // which ascend, are listed.
 func (w *RunWriter) Begin(ids []int64) {
-	w.run = &run{rows: len(ids), firstID: ids[0], fields: make([]runField, 0, len(w.builder.Options.Fields))}
+	w.run = &run{rows: len(ids), firstID: ids[0], lastID: ids[0], fields: make([]runField, 0, len(w.builder.Options.Fields))}
+	consecutive := true
 	for row, id := range ids {
-		if id != ids[0]+int64(row) {
-			w.run.ids = slices.Clone(ids)
-			break
-		}
+		w.run.lastID, consecutive = id, consecutive && id == ids[0]+int64(row)
+	}
+	for i := 0; i < len(ids) && !consecutive; i++ {
+		w.aim(&w.run.ids)
+		w.pending = le.AppendUint64(w.pending, uint64(ids[i]))
 	}
 }
 

@@ -52,7 +52,11 @@ func (s *storedWorker) take() (bool, error) {
 	w := s.w
 	var next uint32
 	for s.rows = s.rows[:0]; w.left > 0 && len(s.rows) < storedBlockSize; w.left-- {
-		run, row := w.order.next()
+		at, err := w.order.next()
+		if err != nil {
+			return false, err
+		}
+		run, row := at.run, at.row
 		record, _, err := w.windows[run].counted(false)
 		if err != nil {
 			return false, err
