@@ -65,12 +65,21 @@ func (a *Analyzer) Tokens(dst []Token, text string) []Token {
 	text, changes := a.compose(text)
 	var bounds [2 * tokensAtOnce]int
 	split := splitter{analyzer: a, text: text}
+	var firsts map[string]int // where each word of a long text first stands in dst
+	if a.stem && len(text) > longText {
+		firsts = make(map[string]int)
+	}
 	for b, count := split.next(batch{bounds: bounds[:0]}), 0; b.len() > 0; b = split.next(b) {
 		for i := range b.len() {
 			start, end := b.bounds[2*i], b.bounds[2*i+1]
 			dst = append(dst, Token{Position: count, Start: start, End: end})
 			t := &dst[len(dst)-1]
-			a.filter(t, text[start:end])
+			if first, known := firsts[text[start:end]]; known {
+				*t = dst[first]
+				t.Position, t.Start, t.End = count, start, end
+			} else if a.filter(t, text[start:end]); firsts != nil {
+				firsts[text[start:end]] = len(dst) - 1
+			}
 			if len(b.positions) > 0 {
 				t.Position = b.positions[i]
 			}
@@ -82,6 +91,9 @@ func (a *Analyzer) Tokens(dst []Token, text string) []Token {
 	}
 	return dst
 }
+
+// longText is the size from which looking a word up is quicker than stemming it again.
+const longText = 4 << 10
 
 // tokensAtOnce is small since Tokens clears this much stack for each query.
 const tokensAtOnce = 16
