@@ -53,7 +53,7 @@ func TestForeignAnalysisSurvivesConverting(t *testing.T) {
 	for i, data := range [][]byte{data, converted.Bytes()} {
 		r := openForeign(t, bytes.NewReader(data), engine.ReaderOptions{})
 		expectForeignRows(t, r, "lake", 0, 1)
-		if r.HasTokens("text", "willing") || r.Info().Foreign != (i == 0) || !archive.Sniff(bytes.NewReader(data)) {
+		if r.HasTokens("text", "willing") || r.Info().Foreign != (i == 0) || !must(archive.Sniff(bytes.NewReader(data))) {
 			t.Errorf("archive %d has the options %v and is described as %+v", i, r.Options().Map(), r.Info())
 		}
 	}
