@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -29,6 +30,10 @@ func (s *session) start(p *program, cores int, task string) (*runner, error) {
 	if s.profiles != "" && (p == tarnProgram || p == pureGoProgram) {
 		name := strings.NewReplacer("/", "-", " ", "-").Replace(strings.ToLower(task))
 		r.cmd.Args = append(r.cmd.Args, "-cpuprofile", filepath.Join(s.profiles, name+".prof"))
+	}
+	if !strings.HasPrefix(task, "build ") {
+		// By default glibc gives memory back after each search, which slows the Rust engines.
+		r.cmd.Env = append(os.Environ(), "MALLOC_TRIM_THRESHOLD_=1073741824", "MALLOC_MMAP_THRESHOLD_=33554432")
 	}
 	r.cmd.Stderr = &r.stderr
 	out, err := r.cmd.StdoutPipe()
