@@ -228,10 +228,10 @@ func (c *Container) decode(from, to int, out []uint16) {
 	}
 }
 
-// lastAtMost returns the last index of ascending values whose value is at most x.
-// The first value is 0, and their number is a power of two.
+// lastAtMost returns the last index of ascending values whose value is at most x, or 0
+// if x is 0. The first value is 0, and their number is a power of two.
 func lastAtMost(values []uint16, x int) int {
-	if x == 0 && values[1] != 0 {
+	if x == 0 {
 		return 0
 	}
 	at := 0
