@@ -37,7 +37,8 @@ type constant struct {
 	docs            postings.Bitmap
 	pending         []postings.List
 	pendingPostings int
-	done            []bool // by key: whether docs has the pending lists' too
+	done            []bool                // by key: whether docs has the pending lists' too
+	containers      []*postings.Container // scratch
 }
 
 func (s *search) newConstant(boost float32) *constant {
@@ -151,9 +152,12 @@ func (c *constant) settle() node {
 func (c *constant) at(key int) *postings.Container {
 	if !c.done[key] {
 		c.done[key] = true
+		c.containers = c.containers[:0]
 		for i := range c.pending {
-			c.docs.Or(c.pending[i].At(key))
+			c.containers = append(c.containers, c.pending[i].At(key))
 		}
+		c.docs.Or(c.containers...)
+		clear(c.containers)
 	}
 	return c.docs.Dense(key)
 }

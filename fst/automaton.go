@@ -279,7 +279,10 @@ func (a *Automaton) addRow(n note, edits int) state {
 
 // reset forgets all states but the dead one and the start.
 func (a *Automaton) reset() {
-	a.table, a.notes, a.text, a.states, a.memory = a.table[:0], nil, new(strings.Builder), map[string]state{}, 0
+	rows := min(3+2*len(a.letters), 64) // a guess, to spare the first few growths
+	a.table, a.notes = slices.Grow(a.table[:0], rows*a.width), make([]note, 0, rows)
+	a.text, a.states, a.memory = new(strings.Builder), make(map[string]state, rows), 0
+	a.text.Grow(16 * rows)
 	a.addRow(note{}, rejected)
 	a.start = a.intern(append([]byte{nameStranger, 0}, a.pattern.start()...))
 }

@@ -5,7 +5,7 @@ package fst
 const maxBound = 32
 
 // Candidates appends to dst, in order, the partitions that may hold a key that a accepts.
-func (d Directory) Candidates(dst []int, a *Automaton) []int {
+func (d *Directory) Candidates(dst []int, a *Automaton) []int {
 	if d.Len() == 0 {
 		return dst
 	}
@@ -40,7 +40,9 @@ func (d Directory) Candidates(dst []int, a *Automaton) []int {
 func (a *Automaton) acceptsBetween(s state, low, high []byte) bool {
 	shared := commonPrefix(low, high)
 	for _, b := range low[:shared] {
-		s = a.step(s, b)
+		if s = a.step(s, b); s == dead {
+			return false
+		}
 	}
 	low, high = low[shared:], high[shared:]
 	if len(low) == 0 || len(high) == 0 {

@@ -77,7 +77,7 @@ func LoadDirectory(data []byte) (Directory, error) {
 
 // sound reports whether the heads ascend from the empty one, and each long one
 // has its entry and tail.
-func (d Directory) sound() bool {
+func (d *Directory) sound() bool {
 	if d.Len() > 0 && d.head(0) != 0 {
 		return false
 	}
@@ -102,28 +102,28 @@ func (d Directory) sound() bool {
 }
 
 // Len returns the number of partitions.
-func (d Directory) Len() int { return len(d.heads) / 8 }
+func (d *Directory) Len() int { return len(d.heads) / 8 }
 
-func (d Directory) long() int { return len(d.entries) / 8 }
+func (d *Directory) long() int { return len(d.entries) / 8 }
 
-func (d Directory) head(partition int) uint64 {
+func (d *Directory) head(partition int) uint64 {
 	return binary.LittleEndian.Uint64(d.heads[8*partition : 8*partition+8])
 }
 
-func (d Directory) entry(i int) (partition, tailEnd int) {
+func (d *Directory) entry(i int) (partition, tailEnd int) {
 	entry := binary.LittleEndian.Uint64(d.entries[8*i:])
 	return int(uint32(entry)), int(entry >> 32)
 }
 
 // entryOf returns the first entry from a partition on.
-func (d Directory) entryOf(partition int) int {
+func (d *Directory) entryOf(partition int) int {
 	return sort.Search(d.long(), func(i int) bool {
 		p, _ := d.entry(i)
 		return p >= partition
 	})
 }
 
-func (d Directory) tail(entry int) []byte {
+func (d *Directory) tail(entry int) []byte {
 	var start int
 	if entry > 0 {
 		_, start = d.entry(entry - 1)
@@ -133,7 +133,7 @@ func (d Directory) tail(entry int) []byte {
 }
 
 // Find returns the partition that would hold key, or -1 if there are none.
-func (d Directory) Find(key string) int {
+func (d *Directory) Find(key string) int {
 	if d.Len() == 0 {
 		return -1
 	}
@@ -150,7 +150,7 @@ func (d Directory) Find(key string) int {
 
 // lastUpTo returns the last partition whose head is not above head. The search
 // has no branch to mispredict.
-func (d Directory) lastUpTo(head uint64) (partition int) {
+func (d *Directory) lastUpTo(head uint64) (partition int) {
 	for n := d.Len(); n > 1; n -= n >> 1 {
 		_, above := bits.Sub64(head, d.head(partition+n>>1), 0)
 		partition += n >> 1 &^ -int(above)
@@ -159,7 +159,7 @@ func (d Directory) lastUpTo(head uint64) (partition int) {
 }
 
 // appendSeparator takes the first entry from a partition on, and returns the first after it.
-func (d Directory) appendSeparator(dst []byte, partition, entry int) ([]byte, int) {
+func (d *Directory) appendSeparator(dst []byte, partition, entry int) ([]byte, int) {
 	head := d.head(partition)
 	dst = binary.BigEndian.AppendUint64(dst, head)[:len(dst)+min(int(uint8(head)), headBytes)]
 	if uint8(head) == longHead {

@@ -3,10 +3,11 @@
 // A dictionary is cut into partitions. A [Directory] says which partition may
 // hold a key, and each partition is a [Map]: a finite state transducer from
 // keys to integers. An [Automaton] finds the keys that start with a prefix, fit
-// a wildcard pattern or lie near a word.
+// a wildcard pattern or lie near a word. A [Listing] is a Map written out, for
+// the automata that a transducer cannot spare any keys.
 //
-// Maps and directories are views of the bytes that they were loaded from, and
-// are safe for concurrent use. A Builder or an Automaton belongs to one
+// Maps and directories are views of the bytes that they were loaded from. They and
+// listings are safe for concurrent use. A Builder or an Automaton belongs to one
 // goroutine. No bytes make a reader panic or run without bound, but damage may
 // go unnoticed: finding it is the job of a checksum.
 //

@@ -32,7 +32,7 @@ func (m Map) Walk(a *Automaton, yield func(key []byte, value uint64, edits int) 
 	// A sound map has no more steps than its keys have bytes, and no key is longer than the map.
 	steps := int(min(keys*uint64(len(data)), MaxKeyBytes))
 	s := a.start
-	a.key, a.visits = append(a.key[:0], a.prefix...), a.visits[:0]
+	a.key, a.visits = append(a.key[:0], a.prefix...), slices.Grow(a.visits[:0], 32)
 	for {
 		depth := len(a.key)
 		for address >= headerSize && data[address]&flagSingle != 0 && s != dead {

@@ -80,22 +80,52 @@ func (b *Bitmap) Add(docs ...uint32) {
 	}
 }
 
-// Or adds the documents of a container, which may be nil, as Add does.
-func (b *Bitmap) Or(c *Container) {
-	if c == nil {
-		return
+// Or adds the documents of containers that share a key, as Add does. Any may be nil.
+func (b *Bitmap) Or(containers ...*Container) {
+	// The documents of small containers are gathered, for one long loop to set their bits.
+	var words *[bitmapBytes]byte
+	n := 0
+	for _, c := range containers {
+		if c == nil {
+			continue
+		}
+		if words == nil {
+			words, b.slots[c.key].uncounted = b.words(c.Key()), true
+		}
+		if c.kind == bitmap {
+			orBitmaps(words, c.bitmap(), words)
+			continue
+		}
+		if n+c.Len() > maxSparse {
+			setManyBits(words, b.scratch[:n])
+			n = 0
+		}
+		docs := b.scratch[n:][:c.size]
+		if n += len(docs); c.kind == array {
+			copy(docs, c.array())
+		} else {
+			data := c.part.data[c.data:]
+			decodeSplit(data[c.size:], 0, 0, data, docs)
+		}
 	}
-	words := b.words(c.Key())
-	switch b.slots[c.key].uncounted = true; c.kind {
-	case array:
-		setBits(words, c.array())
-	case split:
-		data, docs := c.part.data[c.data:], b.scratch[:c.size]
-		decodeSplit(data[c.size:], 0, 0, data, docs)
-		setBits(words, docs)
-	case bitmap:
-		orBitmaps(words, c.bitmap(), words)
+	setManyBits(words, b.scratch[:n])
+}
+
+var bitAt = [8]byte{1, 2, 4, 8, 16, 32, 64, 128}
+
+// setManyBits is setBits for a long run. It takes the run's quarters in turn and writes
+// single bytes, so that a write seldom has to wait for the one before.
+func setManyBits(words *[bitmapBytes]byte, docs []uint16) {
+	set := func(doc uint16) { words[doc/8] |= bitAt[doc%8] }
+	n := len(docs) / 4
+	first, second, third, fourth := docs[:n], docs[n:][:n], docs[2*n:][:n], docs[3*n:][:n]
+	for i := range first {
+		set(first[i])
+		set(second[i])
+		set(third[i])
+		set(fourth[i])
 	}
+	setBits(words, docs[4*n:])
 }
 
 // AddInline adds the documents of a list that lives in its record, as Add does, and

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// sweepsToList is how often a partition is swept before it is listed, which costs about
-	// as much as those sweeps did. So a search that is cold, or whose cache cannot keep the
-	// partitions, never pays for a listing.
-	sweepsToList = 4
+	// sweepsToList is how often a partition is swept before it is listed. Listing costs a few
+	// whole sweeps and much memory, so a search that is cold, or whose cache cannot keep the
+	// partitions for long, should not pay for it.
+	sweepsToList = 8
 	// maxListing bounds the memory of a listing's keys, and that of its documents.
 	maxListing = 16 << 20
 )
