@@ -104,7 +104,10 @@ func (t *Table) placeFiles(ctx context.Context, entries []dataEntry, partitions 
 				return err
 			}
 		}
-		f := &dataFile{fileMeta: e.File, bucket: bucket{partition, e.Bucket}, fields: writtenFields(schemas[e.File.SchemaID], e.File.Columns)}
+		f := &dataFile{fileMeta: e.File, bucket: bucket{partition, e.Bucket}}
+		if f.fields, err = f.writtenFields(schemas[f.SchemaID]); err != nil {
+			return err
+		}
 		f.location = cmp.Or(externalLocation(f.ExternalPath), t.inBucket(f.bucket, f.Name))
 		files = append(files, f)
 	}
@@ -153,16 +156,18 @@ func (t *Table) numberRows(files []*dataFile) error {
 	return nil
 }
 
-func writtenFields(s *schema, columns []string) (fields []field) {
-	if columns == nil {
-		return s.Fields
+func (m *fileMeta) writtenFields(s *schema) (fields []field, err error) {
+	if m.Columns == nil {
+		return s.Fields, nil
 	}
-	for _, name := range columns {
-		if f, err := s.column(name); err == nil { // the others are Paimon's own, such as _ROW_ID
+	for _, name := range m.Columns {
+		if f, err := s.column(name); err == nil {
 			fields = append(fields, *f)
+		} else if !strings.HasPrefix(name, "_") { // as Paimon's own do, such as _ROW_ID
+			return nil, unsupportedf("%s holds %q, which is not a whole column of its schema; compact the table with Paimon", m.Name, name)
 		}
 	}
-	return fields
+	return fields, nil
 }
 
 // inBucket returns the location of a file in a bucket's folder.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,15 +17,17 @@ const (
 	optionRowsPerShard = "global-index.row-count-per-shard"
 )
 
-// analyzerOptions returns the options for more rows of a full-text index: those that its
-// files record or, if it has none, the table's. They have no prefix.
-func (t *Table) analyzerOptions(entries []*indexEntry) (map[string]string, error) {
+// analyzerOptions returns the options, with no prefix, for more rows of a column's full-text
+// index: those that its files record, in the chosen partitions if it can, or else the table's.
+func (t *Table) analyzerOptions(column *field) (map[string]string, error) {
 	options := map[string]string{}
-	if len(entries) > 0 && len(entries[0].Global.Meta) > 0 {
-		if err := json.Unmarshal(entries[0].Global.Meta, &options); err != nil {
-			return nil, fmt.Errorf("the options of %s: %w", entries[0].Name, err)
+	for _, e := range slices.Concat(t.indexes, t.everyIndex) {
+		if e.Type == FullText && e.Global != nil && e.Global.FieldID == column.ID && len(e.Global.Meta) > 0 {
+			if err := json.Unmarshal(e.Global.Meta, &options); err != nil {
+				return nil, fmt.Errorf("the options of %s: %w", e.Name, err)
+			}
+			return tokenize.KnownOptions(options), nil
 		}
-		return tokenize.KnownOptions(options), nil
 	}
 	for key, value := range t.schema.Options {
 		if key, ours := strings.CutPrefix(key, optionPrefix); ours {
@@ -35,9 +38,9 @@ func (t *Table) analyzerOptions(entries []*indexEntry) (map[string]string, error
 }
 
 // newFileOptions puts the user's options over analyzerOptions. They may not set the new files
-// of an index apart from its old ones, since a query would then mean two things.
-func (t *Table) newFileOptions(entries []*indexEntry, given map[string]string) (map[string]string, error) {
-	standing, err := t.analyzerOptions(entries)
+// apart from the old ones of their partitions, since a query would then mean two things.
+func (b *build) newFileOptions(entries []*indexEntry, given map[string]string) (map[string]string, error) {
+	standing, err := b.analyzerOptions(b.change.column)
 	if err != nil {
 		return nil, err
 	}

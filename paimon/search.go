@@ -23,10 +23,10 @@ func (x *TextIndex) Archives() int { return x.archives }
 // primary-key table it counts the versions of keys that are waiting for a compaction.
 func (x *TextIndex) Unsearched() int64 { return x.unsearched }
 
-// Options returns the options of the first archive or, if there is none, the table's.
+// Options returns the options of the first archive or, if there is none, those that it would have.
 func (x *TextIndex) Options(ctx context.Context) (*tokenize.Options, error) {
 	if len(x.layers) == 0 {
-		options, err := x.table.analyzerOptions(nil)
+		options, err := x.table.analyzerOptions(x.column)
 		if err != nil {
 			return nil, err
 		}

@@ -156,6 +156,14 @@ func TestUnindexedRowsAreAnalysedAsTheIndexWas(t *testing.T) {
 	must(CreateIndex(ctx, f.dir, opts))
 	f.appendTexts("a", "fountain")
 	wantEqual(t, find(f.text(""), "unt"), "[0 1]")
+
+	// So are those of a partition that has no index yet, when they get one too.
+	f.appendTexts("b", "county")
+	opts.Options, opts.Partitions = nil, []map[string]string{{"dt": "b"}}
+	for _, mode := range []Mode{Full, Fast} {
+		wantEqual(t, find(must(must(Open(ctx, f.dir, OpenOptions{Partitions: opts.Partitions})).Text(ctx, TextOptions{Mode: mode})), "unt"), "[2]")
+		must(CreateIndex(ctx, f.dir, opts))
+	}
 }
 
 func TestSnapshotsTagsAndPartitions(t *testing.T) {

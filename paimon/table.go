@@ -18,7 +18,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -40,11 +39,12 @@ type OpenOptions struct {
 
 // A Table is one snapshot of a table.
 type Table struct {
-	location string
-	snapshot *snapshot
-	schema   *schema
-	groups   []*rowGroup  // in the order of their ids
-	indexes  []indexEntry // of the chosen partitions
+	location   string
+	snapshot   *snapshot
+	schema     *schema
+	groups     []*rowGroup  // in the order of their ids
+	indexes    []indexEntry // of the chosen partitions
+	everyIndex []indexEntry // of all partitions
 }
 
 // IsTable reports whether a location is the folder of a table.
@@ -83,16 +83,18 @@ func (t *Table) load(ctx context.Context, opts OpenOptions) (err error) {
 	var entries []dataEntry
 	var group errgroup.Group
 	group.Go(func() (err error) { entries, err = t.readDataManifests(ctx); return err })
-	group.Go(func() (err error) { t.indexes, err = t.readIndexManifest(ctx); return err })
+	group.Go(func() (err error) { t.everyIndex, err = t.readIndexManifest(ctx); return err })
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for i := range t.indexes {
-		if t.indexes[i].partition, err = partitions.decode(t.indexes[i].Partition); err != nil {
+	for _, e := range t.everyIndex {
+		if e.partition, err = partitions.decode(e.Partition); err != nil {
 			return err
 		}
+		if e.partition.chosen {
+			t.indexes = append(t.indexes, e)
+		}
 	}
-	t.indexes = slices.DeleteFunc(t.indexes, func(e indexEntry) bool { return !e.partition.chosen })
 	return t.placeFiles(ctx, entries, partitions)
 }
 

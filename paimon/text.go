@@ -102,7 +102,7 @@ func (x *TextIndex) load(ctx context.Context, opts TextOptions) (err error) {
 func (t *Table) TextColumns() (names []string) {
 	declared := strings.Split(t.schema.Options["pk-full-text.index.columns"], ",")
 	for _, f := range t.schema.Fields {
-		indexed := slices.ContainsFunc(t.indexes, func(e indexEntry) bool {
+		indexed := slices.ContainsFunc(t.everyIndex, func(e indexEntry) bool {
 			return e.Global != nil && e.Global.FieldID == f.ID && (e.Type == FullText || slices.Contains(otherTextIndexes, e.Type))
 		})
 		if t.schema.hasPrimaryKey() {
@@ -171,7 +171,7 @@ func (x *TextIndex) addShards(ctx context.Context, entries []*indexEntry, mode M
 		x.unsearched = int64(rest.GetCardinality())
 		return nil
 	}
-	options, err := t.analyzerOptions(entries)
+	options, err := t.analyzerOptions(x.column)
 	if err != nil {
 		return err
 	}

@@ -20,10 +20,7 @@ type answer struct {
 	printed bool // so it is too late to start again
 }
 
-func (a *answer) run(ctx context.Context, o *opener, text string, shards []engine.Shard) (err error) {
-	if a.index, err = o.openSearchable(ctx, shards, a.options.PreFilter, a.nativeScores); err != nil {
-		return err
-	}
+func (a *answer) run(ctx context.Context, text string) (err error) {
 	if err := a.readQuery(text); err != nil {
 		return err
 	}
@@ -35,7 +32,7 @@ func (a *answer) run(ctx context.Context, o *opener, text string, shards []engin
 	}
 	if err == nil && a.stats {
 		io, work := a.index.Stats(), a.options.Work
-		a.Remark("%s: %s in %s, %s; cache: %s, %d missed", console.Count(int64(len(shards)), "archive"), console.Count(io.Reads, "read"),
+		a.Remark("%s: %s in %s, %s; cache: %s, %d missed", console.Count(int64(a.index.Archives()), "archive"), console.Count(io.Reads, "read"),
 			console.Count(io.Rounds, "round"), console.Count(io.Bytes, "byte"), console.Count(io.CacheHits, "hit"), io.CacheMisses)
 		a.Remark("%s scored; %s scored, %d skipped", console.Count(work.RowsScored, "row"), console.Count(work.BlocksScored, "block"), work.BlocksSkipped)
 	}
@@ -43,7 +40,7 @@ func (a *answer) run(ctx context.Context, o *opener, text string, shards []engin
 }
 
 func (a *answer) readQuery(text string) error {
-	q, remarks, err := parseQuery(text, a.column, a.index.first)
+	q, remarks, err := parseQuery(text, a.column, a.index)
 	if err != nil {
 		return err
 	}
@@ -82,7 +79,7 @@ func (a *answer) printPage(ctx context.Context) error {
 	// One hit more than the page tells whether there is another page.
 	options := a.options
 	options.Limit = min(options.Limit, math.MaxInt-1) + 1
-	options.PrefetchRows = len(a.index.first.Info().Stored) > 0
+	options.PrefetchRows = len(a.index.Stored()) > 0
 	hits, err := a.index.Search(ctx, a.query, options)
 	if err != nil {
 		return err

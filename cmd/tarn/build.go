@@ -55,7 +55,7 @@ func (b *build) run(ctx context.Context) (err error) {
 
 func (b *build) add(ctx context.Context, row *input.Row) error {
 	id := b.firstID + b.rows.Add(1) - 1
-	if b.input.ID != "" {
+	if b.inputHasIDs {
 		id = row.ID
 	}
 	if !row.HasText {

@@ -87,7 +87,12 @@ func (s *sizeFlag) Set(text string) error {
 
 // writingFlags are shared by the commands that write an archive.
 type writingFlags struct {
-	output  string
+	output string
+	resourceFlags
+}
+
+// resourceFlags say what a build may use.
+type resourceFlags struct {
 	threads int
 	memory  sizeFlag
 	tempDir string
@@ -101,9 +106,20 @@ const (
 )
 
 func (w *writingFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&w.output, "output", "o", "", "the `ARCHIVE` to write, or - for standard output")
+	w.resourceFlags.addTo(cmd)
+}
+
+func (w *writingFlags) apply() error {
+	if w.output == "" {
+		return usagef("name the archive to write with -o")
+	}
+	return w.resourceFlags.apply()
+}
+
+func (w *resourceFlags) addTo(cmd *cobra.Command) {
 	w.memory = defaultMemory
 	flags := cmd.Flags()
-	flags.StringVarP(&w.output, "output", "o", "", "the `ARCHIVE` to write, or - for standard output")
 	flags.IntVar(&w.threads, "threads", 0, "work on `N` threads (default: one for each core)")
 	flags.Var(&w.memory, "memory", "how much the writer may hold before it spills to disk")
 	flags.StringVar(&w.tempDir, "temp-dir", "", "the `DIR` for spilled files (default: the system's)")
@@ -111,11 +127,8 @@ func (w *writingFlags) addTo(cmd *cobra.Command) {
 }
 
 // apply checks the flags, and holds the process to the memory that they allow.
-func (w *writingFlags) apply() error {
-	switch {
-	case w.output == "":
-		return usagef("name the archive to write with -o")
-	case w.threads < 0:
+func (w *resourceFlags) apply() error {
+	if w.threads < 0 {
 		return usagef("--threads cannot be negative")
 	}
 	// Otherwise a slip here would come to light only at the first spill.

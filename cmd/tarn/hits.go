@@ -33,13 +33,13 @@ type shownHit struct {
 type hitPrinter struct {
 	*answer
 	stored, indexed []string
-	highlighter     *engine.Highlighter
+	highlighter     spanFinder
 }
 
 func (a *answer) printHits(ctx context.Context, hits []engine.Hit) (err error) {
-	p := hitPrinter{answer: a, stored: slices.Clone(a.index.first.Info().Stored), indexed: a.index.first.Fields()}
+	p := hitPrinter{answer: a, stored: slices.Clone(a.index.Stored()), indexed: a.index.Fields()}
 	if len(hits) > 0 && (a.snippets || !a.asJSON) {
-		if p.highlighter, err = a.index.Highlighter(ctx, a.query); err != nil {
+		if p.highlighter, err = a.index.SpanFinder(ctx, a.query); err != nil {
 			return err
 		}
 	}
@@ -68,11 +68,7 @@ func (a *answer) printHits(ctx context.Context, hits []engine.Hit) (err error) {
 }
 
 func (p *hitPrinter) fetchRows(ctx context.Context, hits []engine.Hit) ([]engine.Row, error) {
-	ids := make([]int64, len(hits))
-	for i, hit := range hits {
-		ids[i] = hit.RowID
-	}
-	rows, err := p.index.Rows(ctx, ids...)
+	rows, err := p.index.RowsOf(ctx, hits)
 	for _, field := range slices.Concat(rows...) { // archives may store different columns
 		if !slices.Contains(p.stored, field.Name) {
 			p.stored = append(p.stored, field.Name)
@@ -163,7 +159,7 @@ func (p *hitPrinter) snippet(row engine.Row, name string) highlight.Snippet {
 			continue
 		}
 		if slices.Contains(p.indexed, name) {
-			for _, span := range p.highlighter.Spans(name, field.Text) {
+			for _, span := range p.highlighter(name, field.Text) {
 				spans = append(spans, highlight.Span{Start: offset + span.Start, End: offset + span.End})
 			}
 		}

@@ -28,10 +28,13 @@ type indexCommand struct {
 	input     input.Options
 	noStore   bool
 	separator string
+	part      tableFlags
 
 	rowsPerShard, firstID int64
 	// fieldsInOptions says that an option, not --column, named the columns.
 	fieldsInOptions bool
+	// inputHasIDs says that the rows come with their ids, and are not to be numbered.
+	inputHasIDs bool
 }
 
 func newIndex(c *console.Console) *cobra.Command {
@@ -41,7 +44,8 @@ func newIndex(c *console.Console) *cobra.Command {
 		Short: "Build an archive from files",
 		Long: `Build an archive from JSON Lines, CSV, TSV, Parquet or plain lines, which may
 be compressed with gzip or zstd. "-" is standard input. A folder gives a row
-for each text file in it, with the columns path and text.
+for each text file in it, with the columns path and text. A Paimon table gives
+its rows, and is not changed.
 
 Rows are numbered from 0, and every column that holds text is indexed and
 stored, unless the flags say otherwise.`,
@@ -67,6 +71,7 @@ stored, unless the flags say otherwise.`,
 	flags.StringVar(&x.separator, "separator", "", "the `CHARACTER` between the fields of CSV (default: whichever of , ; | and tab fits)")
 	flags.IntVar(&x.input.HeaderLine, "header-line", 0, "the line `N` of CSV or TSV that names the columns")
 	flags.BoolVar(&x.input.NoHeader, "no-header", false, "CSV or TSV has no header: its columns are column1, column2, …")
+	x.part.addTo(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
@@ -91,11 +96,12 @@ func (x *indexCommand) setFirstID(text string) (err error) {
 }
 
 func (x *indexCommand) run(ctx context.Context, paths []string) error {
-	if err := cmp.Or(checkOneStdin(paths...), x.checkFlags()); err != nil {
+	if err := cmp.Or(checkOneStdin(paths...), x.checkFlags(), x.checkOutsideTables(ctx, paths)); err != nil {
 		return err
 	}
 	start := time.Now()
 	x.input.Stdin, x.input.TempDir, x.input.Skip = os.Stdin, x.tempDir, x.output
+	x.input.Table = x.part.OpenOptions
 	x.input.Remark = func(text string) { x.Remark("%s", text) }
 	stop := x.Progress(func() console.Status { return console.Status{Action: "Reading"} })
 	in, err := input.Open(ctx, paths, x.input)
@@ -103,6 +109,9 @@ func (x *indexCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	defer in.Close()
+	if err := x.fitToTables(in, paths); err != nil {
+		return err
+	}
 	for err = input.ErrNewColumns; errors.Is(err, input.ErrNewColumns); {
 		err = x.build(ctx, in, paths, start)
 	}

@@ -5,16 +5,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/input"
 	"github.com/tarn/tarn/query"
 	"github.com/tarn/tarn/tokenize"
 )
 
+// analyzed is what reading a query needs to know of an index.
+type analyzed interface {
+	query.Schema
+	Options() *tokenize.Options
+}
+
+func isJSON(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "{") }
+
 // parseQuery parses what the user typed, to search one column or, if that is
 // empty, all. It also returns remarks on the words that will not be searched for.
-func parseQuery(text, column string, r *engine.Reader) (q query.Query, remarks []string, err error) {
-	s := schema{Reader: r, fields: r.Fields()}
+func parseQuery(text, column string, r analyzed) (q query.Query, remarks []string, err error) {
+	s := schema{analyzed: r, fields: r.Fields()}
 	if column != "" {
 		field, err := findField(r.Options(), column)
 		if err != nil {
@@ -24,7 +31,7 @@ func parseQuery(text, column string, r *engine.Reader) (q query.Query, remarks [
 	}
 
 	var typed query.Query
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
+	if isJSON(text) {
 		if q, err = query.ParseJSON([]byte(text)); err != nil {
 			return nil, nil, err
 		}
@@ -54,7 +61,7 @@ func findField(options *tokenize.Options, name string) (tokenize.Field, error) {
 
 // A schema shows the text syntax only some of an archive's fields.
 type schema struct {
-	*engine.Reader
+	analyzed
 	fields []string
 }
 

@@ -24,6 +24,7 @@ type searchCommand struct {
 	column, preFilter, deleted              string
 	count, explain, stats, asJSON, snippets bool
 	nativeScores                            bool
+	table                                   tableSearchFlags
 }
 
 func newSearch(c *console.Console) *cobra.Command {
@@ -32,7 +33,8 @@ func newSearch(c *console.Console) *cobra.Command {
 		Use:   "search QUERY SOURCE...",
 		Short: "Find the best rows for a query",
 		Long: `Find the best rows, by BM25. A SOURCE is an archive or a folder of them, and "-"
-is standard input. Several archives rank as one of all their rows would.
+is standard input. Several archives rank as one of all their rows would. The one
+SOURCE may also be a Paimon table, which ranks as it does in Paimon.
 
 A QUERY that starts with { is JSON. Any other is text, in which whatever is
 not this syntax is searched for as words:
@@ -44,6 +46,7 @@ not this syntax is searched for as words:
   lake^2           twice the weight`,
 		Example: `  tarn search 'graceful shutdown' go.tarn
   tarn search '+"data lake" -draft title:paimon^2' s3://bucket/index/ --json
+  tarn search 'data lake' warehouse/db.db/articles --mode full --select id,title
   tarn search '{"match": {"query": "lake", "fuzziness": 1}}' posts.tarn --count`,
 		Args: takes(2, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0], args[1:]) },
@@ -62,6 +65,7 @@ not this syntax is searched for as words:
 	flags.BoolVar(&s.stats, "stats", false, "report reads, rounds, bytes and cache hits")
 	flags.BoolVar(&s.asJSON, "json", false, "print a JSON object for each hit, with its whole stored row")
 	flags.BoolVar(&s.snippets, "snippets", false, "with --json, add each matching field's snippet as HTML")
+	s.table.addTo(cmd)
 	return cmd
 }
 
@@ -119,10 +123,21 @@ func (s *searchCommand) attempt(ctx context.Context, text string, locations []st
 	var o opener
 	defer o.Close()
 	sources, err := inParallel(ctx, locations, o.resolve)
-	if err != nil {
+	switch {
+	case errors.Is(err, errTable) && len(locations) == 1:
+		if a.index, err = s.openTable(ctx, locations[0], text); err != nil {
+			return false, err
+		}
+		a.column = "" // the table has taken it into account
+		return false, a.run(ctx, text)
+	case err != nil:
 		return false, err
+	case s.table.given():
+		return false, usagef("--mode, --select, --partition, --snapshot and --tag are for a SOURCE that is a Paimon table")
 	}
-	err = a.run(ctx, &o, text, allShards(sources))
+	if a.index, err = o.openSearchable(ctx, allShards(sources), s.options.PreFilter, s.nativeScores); err == nil {
+		err = a.run(ctx, text)
+	}
 	return errors.Is(err, fs.ErrNotExist) && !a.printed, err
 }
 

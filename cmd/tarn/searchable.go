@@ -7,14 +7,51 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/highlight"
+	"github.com/tarn/tarn/query"
 )
 
-// A searchable is some shards, ready to be searched as one.
-type searchable struct {
+// A searchable is what the SOURCE arguments name: some archives, or a table.
+type searchable interface {
+	analyzed
+	Search(ctx context.Context, q query.Query, opts engine.SearchOptions) ([]engine.Hit, error)
+	Count(ctx context.Context, q query.Query, opts engine.SearchOptions) (int64, error)
+	Explain(ctx context.Context, q query.Query, rowID int64) (*engine.Explanation, error)
+	Stored() []string
+	RowsOf(ctx context.Context, hits []engine.Hit) ([]engine.Row, error)
+	SpanFinder(ctx context.Context, q query.Query) (spanFinder, error)
+	Archives() int
+	Stats() archive.Stats
+}
+
+// A spanFinder finds a query's matches in a value of a field.
+type spanFinder func(field, text string) []highlight.Span
+
+// searchedArchives are some shards, ready to be searched as one.
+type searchedArchives struct {
 	*engine.Shards
-	// first stands for them all in reading a query and laying out hits.
-	first *engine.Reader
+	// The first shard stands for them all in reading a query and laying out hits.
+	analyzed
+	stored []string
+	count  int
+}
+
+func (a searchedArchives) Stored() []string { return a.stored }
+func (a searchedArchives) Archives() int    { return a.count }
+
+func (a searchedArchives) RowsOf(ctx context.Context, hits []engine.Hit) ([]engine.Row, error) {
+	ids := make([]int64, len(hits))
+	for i, hit := range hits {
+		ids[i] = hit.RowID
+	}
+	return a.Rows(ctx, ids...)
+}
+
+func (a searchedArchives) SpanFinder(ctx context.Context, q query.Query) (spanFinder, error) {
+	h, err := a.Highlighter(ctx, q)
+	return h.Spans, err
 }
 
 // openSearchable opens, all at once, the shards that can stay open for a search
@@ -22,7 +59,7 @@ type searchable struct {
 func (o *opener) openSearchable(ctx context.Context, shards []engine.Shard, allowed *roaring64.Bitmap, nativeScores bool) (searchable, error) {
 	opts := engine.ShardOptions{SharedStatistics: !nativeScores}
 	if _, err := engine.NewShards(shards, opts); err != nil {
-		return searchable{}, fmt.Errorf("%w; index with --first-id, or merge with --shift-ids", err)
+		return nil, fmt.Errorf("%w; index with --first-id, or merge with --shift-ids", err)
 	}
 	if nativeScores && allowed != nil {
 		shards = leaveOutExcluded(shards, allowed)
@@ -38,10 +75,10 @@ func (o *opener) openSearchable(ctx context.Context, shards []engine.Shard, allo
 	}
 	readers, err := inParallel(ctx, early, o.head)
 	if err != nil {
-		return searchable{}, err
+		return nil, err
 	}
 	set, err := engine.NewShards(shards, opts)
-	return searchable{set, readers[0]}, err
+	return searchedArchives{set, readers[0], readers[0].Info().Stored, len(shards)}, err
 }
 
 // leaveOutExcluded keeps the shards that hold an allowed id or, so that the

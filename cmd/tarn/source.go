@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/shardset"
+	"github.com/tarn/tarn/paimon"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -65,6 +67,9 @@ func (o *opener) resolveArchive(ctx context.Context, location string) (engine.Sh
 func (o *opener) resolveFolder(ctx context.Context, folder string) ([]engine.Shard, error) {
 	listed, err := shardset.ReadManifest(ctx, folder)
 	if errors.Is(err, fs.ErrNotExist) {
+		if paimon.IsTable(ctx, folder) {
+			return nil, fmt.Errorf("%s %w", displayName(folder), errTable)
+		}
 		names, listErr := shardset.LooseArchives(ctx, folder)
 		if listErr == nil {
 			return inParallel(ctx, names, func(ctx context.Context, name string) (engine.Shard, error) {

@@ -31,7 +31,10 @@ func (t *tally) countArchive(stats engine.WriterStats, size int64) {
 
 func (b *build) status() console.Status {
 	done, total := b.in.Progress()
-	detail := console.Count(b.rows.Load(), "row") + "  " + console.Size(done)
+	detail := console.Count(b.rows.Load(), "row")
+	if len(b.in.Tables()) == 0 { // whose progress is in rows
+		detail += "  " + console.Size(done)
+	}
 	if b.writing.Load() {
 		return console.Status{Action: "Writing", Detail: detail}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tarn/tarn/paimon"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -21,8 +22,9 @@ type file struct {
 	location string
 	name     string // as it may be shown
 	size     int64
-	isRow    bool  // its whole text is one row
-	pipe     *pipe // if it can be read only once
+	isRow    bool          // its whole text is one row
+	pipe     *pipe         // if it can be read only once
+	table    *paimon.Table // if it is one
 }
 
 func newFile(location string, size int64) *file {
@@ -39,7 +41,10 @@ func (in *Input) find(ctx context.Context, locations []string) error {
 	for _, location := range locations {
 		f, err := findFile(ctx, location, in.opts.Stdin)
 		files := []*file{f}
-		if errors.Is(err, storage.ErrFolder) {
+		switch isFolder := errors.Is(err, storage.ErrFolder); {
+		case (isFolder || errors.Is(err, fs.ErrNotExist)) && paimon.IsTable(ctx, location): // a web server shows no folders
+			files, err = in.findTable(ctx, location)
+		case isFolder:
 			files, err = in.findInFolder(ctx, location)
 		}
 		if err != nil {

@@ -69,6 +69,9 @@ func isBinary(head []byte) bool {
 
 // readFile hands the file to its format's reader.
 func (s *scan) readFile(ctx context.Context, f *file) error {
+	if f.table != nil {
+		return s.readPaimon(ctx, f)
+	}
 	if f.isRow {
 		return s.readDocument(ctx, f)
 	}

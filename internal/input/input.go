@@ -1,5 +1,5 @@
 // Package input turns files into rows: JSON Lines, CSV, TSV, Parquet, plain
-// lines, or a folder with a row for each text file.
+// lines, a Paimon table, or a folder with a row for each text file.
 //
 // An index must know its fields before its first row, so Open surveys the
 // start of the input to settle the columns, and Read then goes through all of
@@ -13,6 +13,8 @@ import (
 	"io"
 	"slices"
 	"sync/atomic"
+
+	"github.com/tarn/tarn/paimon"
 )
 
 // MaxRowBytes is the most that one row may take up in its file.
@@ -35,6 +37,8 @@ type Options struct {
 	HeaderLine int    // of CSV and TSV; zero: the first below any title
 	NoHeader   bool   // the columns of CSV and TSV are column1, column2, …
 
+	Table paimon.OpenOptions // the part of a Paimon table to read
+
 	Skip    string       // a folder to pass over, where it lies inside another
 	Stdin   io.Reader    // what the path "-" means
 	TempDir string       // for Parquet that can only be read front to back
@@ -44,7 +48,7 @@ type Options struct {
 // A Row holds the values of the wanted columns. Nulls are left out, and a
 // list gives a value for each element.
 type Row struct {
-	ID      int64 // if Options.ID is set
+	ID      int64 // if Options.ID is set, or the row is a Paimon table's
 	Values  []Value
 	HasText bool // some value is in a column to index
 }
@@ -124,7 +128,7 @@ func (in *Input) Rereadable() bool {
 }
 
 // Progress returns how many of the files' bytes Read has taken, and their
-// total, which is 0 if unknown. Any goroutine may call it.
+// total, which is 0 if unknown. A table counts its rows. Any goroutine may call it.
 func (in *Input) Progress() (done, total int64) {
 	if in.Rereadable() {
 		for _, f := range in.files {

@@ -22,7 +22,7 @@ PLAIN, REFERENCE, TARN = (HOME / "warehouse/db.db" / name for name in ("plain", 
 SHARD_ROWS = 100_000
 QUERIES_OF_A_CLASS = 2
 PASSES = 3
-JAVA_PASSES = 12
+JAVA_PASSES = 40
 
 
 def timed(work: Callable[[], object]) -> float:
