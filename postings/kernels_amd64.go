@@ -20,7 +20,7 @@ var (
 	// For each extra: its frequency.
 	frequencies [256]float32
 	// The ones in each number below 16.
-	nibbleOnes = [16]byte{0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4}
+	nibbleOnes [16]byte
 )
 
 func init() {
@@ -37,6 +37,9 @@ func init() {
 }
 
 func fillTables() {
+	for n := range nibbleOnes {
+		nibbleOnes[n] = byte(bits.OnesCount(uint(n)))
+	}
 	for b := range 256 {
 		frequencies[b] = float32(b + 1)
 		ones := 0

@@ -50,7 +50,7 @@ func (n *Numbering) append(dst []byte) []byte {
 	return wire.AppendInt(wire.AppendInt(wire.AppendInt(dst, n.Rows), n.First), max(n.Last-n.First, 0))
 }
 
-func (n *Numbering) read(in *wire.Reader, pages int64) {
+func (n *Numbering) readNumbering(in *wire.Reader, pages int64) {
 	rows, first := in.Int(MaxRows), in.Int64(math.MaxInt64)
 	*n = newNumbering(rows, first, first+in.Int64(math.MaxInt64-first))
 	n.pages = pages

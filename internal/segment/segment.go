@@ -138,7 +138,7 @@ func Open(a *archive.Reader) (*Segment, error) {
 	if err := s.readSchema(in); err != nil {
 		return nil, err
 	}
-	s.Numbering.read(in, s.sections[idsSection].Offset)
+	s.readNumbering(in, s.sections[idsSection].Offset)
 	origin := postings.Origin{Postings: s.sections[postingsSection].Offset, Positions: s.sections[positionsSection].Offset}
 
 	s.AllDocs = postings.Field{Docs: s.Docs, Scale: new(postings.Scale), Step: 1}
