@@ -1,0 +1,41 @@
+package scalar
+
+import (
+	"bytes"
+	"runtime"
+	"testing"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/tarn/tarn/archive"
+)
+
+func TestAWindowOnBillionsOfMatchesTakesLittleMemory(t *testing.T) {
+	const rows = 6_000_000_000
+	var file bytes.Buffer
+	typ := TypeOf("STRING")
+	e := newBitmapEncoder(&output{w: &file}, typ, WriterOptions{}, roaring64.Flip(roaring64.New(), 0, rows))
+	e.rows.AddRange(0, rows)
+	e.endValue(Text("en"))
+	e.finish(roaring64.New())
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	index, err := Open(t.Context(), Bitmap, typ, bytes.NewReader(file.Bytes()), int64(file.Len()), ReaderOptions{Cache: archive.NewCache(0)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := Window{First: 1<<32 - 5_000_000, Last: 1<<32 + 4_999_999, Offset: 100_000_000_007}
+	found, err := index.Select(t.Context(), &Condition{Type: typ, edges: compared(opEqual, Text("en"))}, w)
+	if err != nil {
+		t.Fatal(err)
+	}
+	runtime.ReadMemStats(&after)
+	if found.GetCardinality() != 10_000_000 || found.Minimum() != uint64(w.First+w.Offset) || found.Maximum() != uint64(w.Last+w.Offset) {
+		t.Errorf("got %d rows, from %d to %d", found.GetCardinality(), found.Minimum(), found.Maximum())
+	}
+	allocated := after.TotalAlloc - before.TotalAlloc
+	if t.Logf("allocated %.1f MB in all", float64(allocated)/1e6); allocated > 100e6 {
+		t.Fail()
+	}
+}
