@@ -97,7 +97,7 @@ func (b *Bitmap) Or(containers ...*Container) {
 			continue
 		}
 		if n+c.Len() > maxSparse {
-			setManyBits(words, b.scratch[:n])
+			setBits(words, b.scratch[:n])
 			n = 0
 		}
 		docs := b.scratch[n:][:c.size]
@@ -108,24 +108,7 @@ func (b *Bitmap) Or(containers ...*Container) {
 			decodeSplit(data[c.size:], 0, 0, data, docs)
 		}
 	}
-	setManyBits(words, b.scratch[:n])
-}
-
-var bitAt = [8]byte{1, 2, 4, 8, 16, 32, 64, 128}
-
-// setManyBits is setBits for a long run. It takes the run's quarters in turn and writes
-// single bytes, so that a write seldom has to wait for the one before.
-func setManyBits(words *[bitmapBytes]byte, docs []uint16) {
-	set := func(doc uint16) { words[doc/8] |= bitAt[doc%8] }
-	n := len(docs) / 4
-	first, second, third, fourth := docs[:n], docs[n:][:n], docs[2*n:][:n], docs[3*n:][:n]
-	for i := range first {
-		set(first[i])
-		set(second[i])
-		set(third[i])
-		set(fourth[i])
-	}
-	setBits(words, docs[4*n:])
+	setBits(words, b.scratch[:n])
 }
 
 // AddInline adds the documents of a list that lives in its record, as Add does, and

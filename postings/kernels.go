@@ -153,21 +153,22 @@ func orBitmapsGo(a, b, out *[bitmapBytes]byte) (n int) {
 	return n
 }
 
-// setBits sets the bit of each document. It works from two places at once, so that
-// a store seldom waits for the one before it.
+var bitAt = [8]byte{1, 2, 4, 8, 16, 32, 64, 128}
+
+// setBits sets the bit of each document. It takes their quarters in turn and writes single
+// bytes, so that a write seldom has to wait for the one before.
 func setBits(words *[bitmapBytes]byte, docs []uint16) {
-	set := func(doc uint16) {
-		word := words[doc/32*4:]
-		le.PutUint32(word, le.Uint32(word)|1<<(doc%32))
+	set := func(doc uint16) { words[doc/8] |= bitAt[doc%8] }
+	n := len(docs) / 4
+	first, second, third, fourth := docs[:n], docs[n:][:n], docs[2*n:][:n], docs[3*n:][:n]
+	for i := range first {
+		set(first[i])
+		set(second[i])
+		set(third[i])
+		set(fourth[i])
 	}
-	half := len(docs) / 2
-	front, back := docs[:half], docs[len(docs)-half:]
-	for i, doc := range front {
+	for _, doc := range docs[4*n:] {
 		set(doc)
-		set(back[i])
-	}
-	if len(docs)%2 == 1 {
-		set(docs[half])
 	}
 }
 
