@@ -27,9 +27,9 @@ func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) < least:
-			return fmt.Errorf("too few arguments; the form is: tarn %s", cmd.Use)
+			return fmt.Errorf("too few arguments; the form is: %s %s", cmd.Parent().CommandPath(), cmd.Use)
 		case len(args) > most:
-			return fmt.Errorf("too many arguments; the form is: tarn %s (put quotes around several words)", cmd.Use)
+			return fmt.Errorf("too many arguments; the form is: %s %s (put quotes around several words)", cmd.Parent().CommandPath(), cmd.Use)
 		}
 		return nil
 	}

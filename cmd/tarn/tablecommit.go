@@ -51,7 +51,7 @@ Tarn's library or plug-in.`,
 	x.addFlags(cmd)
 	cmd.Flags().BoolVar(&x.ReadersUseTarn, "readers-use-tarn", false, "state that the table's other readers have Tarn's library or plug-in")
 	x.options.addTo(cmd)
-	x.resourceFlags.addTo(cmd)
+	x.addTo(cmd)
 	return cmd
 }
 
@@ -119,7 +119,7 @@ func (x *commitCommand) run(cmd *cobra.Command, args []string, action func(conte
 }
 
 func (x *commitCommand) create(ctx context.Context, args []string) error {
-	if err := x.resourceFlags.apply(); err != nil {
+	if err := x.apply(); err != nil {
 		return err
 	}
 	start, rows := time.Now(), new(paimon.Progress)
