@@ -16,6 +16,7 @@ import (
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/scalar"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -29,7 +30,7 @@ type CreateOptions struct {
 	// The first archive that Tarn adds to a table needs it.
 	ReadersUseTarn bool
 	// Options go over the table's own: those of an analyzer, with or without the prefix
-	// "full-text.", and global-index.row-count-per-shard.
+	// "full-text.", and global-index.row-count-per-shard; or those of a btree or bitmap index.
 	Options map[string]string
 	// Threads, Memory and TempDir are as in engine.WriterOptions, for all shards together.
 	Threads int
@@ -70,7 +71,8 @@ type build struct {
 	*Table
 	opts    CreateOptions
 	change  *change
-	options map[string]string
+	options map[string]string // of a full-text index
+	scalar  scalar.WriterOptions
 	live    *roaring64.Bitmap
 	shards  []shard
 }
@@ -85,23 +87,21 @@ func (b *build) plan(ctx context.Context) (err error) {
 	if b.change, err = newChange(b.Table, b.opts.CommitOptions); err != nil {
 		return err
 	}
-	if b.change.indexType != FullText {
-		return unsupportedf("Tarn builds only %s indexes, not %s; use Paimon's create_global_index", FullText, b.change.indexType)
-	}
 	if b.opts.Threads < 0 || b.opts.Memory < 0 {
 		return errors.New("the threads and the memory cannot be negative")
 	}
-	column, err := b.schema.textColumn(b.opts.Column)
+	column, entries := b.change.column, b.indexFiles(b.change.column, b.change.indexType)
+	var size int64
+	if b.change.indexType == FullText {
+		size, err = b.planText(entries)
+	} else {
+		size, err = b.planScalar()
+	}
 	if err != nil {
 		return err
 	}
-	entries := b.indexFiles(column, FullText)
-	if b.options, err = b.newFileOptions(entries, b.opts.Options); err != nil {
-		return err
-	}
-	size, err := b.rowsPerShard(b.opts.Options)
-	if err != nil {
-		return err
+	if slices.ContainsFunc(entries, func(e *indexEntry) bool { return len(e.Global.ExtraFields) > 0 }) {
+		return unsupportedf("the column %q starts a %s index of several columns, which Tarn does not add to; use Paimon's create_global_index", column.Name, b.change.indexType)
 	}
 	covered, err := b.coverageOf(ctx, column, entries)
 	if err != nil {
@@ -118,6 +118,17 @@ func (b *build) plan(ctx context.Context) (err error) {
 	}
 	b.live, err = b.liveRows(ctx)
 	return err
+}
+
+// planText reads the options of a full-text index, and returns how many rows a shard has.
+func (b *build) planText(entries []*indexEntry) (rows int64, err error) {
+	if _, err := b.schema.textColumn(b.opts.Column); err != nil {
+		return 0, err
+	}
+	if b.options, err = b.newFileOptions(entries, b.opts.Options); err != nil {
+		return 0, err
+	}
+	return b.rowsPerShard(b.opts.Options)
 }
 
 // cutShards divides the rows outside some index files as Paimon does: at the multiples of a
@@ -152,7 +163,7 @@ func (b *build) checkAllowed(ctx context.Context) error {
 	if err != nil && !errors.Is(err, ErrOtherWriters) {
 		return err
 	}
-	if !b.opts.ReadersUseTarn && !b.hasTarnArchive(ctx) {
+	if b.change.indexType == FullText && !b.opts.ReadersUseTarn && !b.hasTarnArchive(ctx) {
 		err = errors.Join(err, ErrOtherReaders)
 	}
 	return err
@@ -191,8 +202,8 @@ func (b *build) writeShards(ctx context.Context) error {
 	rows := make([]*roaring64.Bitmap, len(b.shards))
 	for i, s := range b.shards {
 		e := &indexEntry{
-			Partition: []byte(s.bucket.partition.key), Bucket: s.bucket.number, Type: FullText, Rows: s.rows(),
-			Name:   fmt.Sprintf("%s-global-index-%s.index", FullText, uuid.New()),
+			Partition: []byte(s.bucket.partition.key), Bucket: s.bucket.number, Type: b.change.indexType, Rows: s.rows(),
+			Name:   fmt.Sprintf("%s-global-index-%s.index", b.change.indexType, uuid.New()),
 			Global: &globalIndex{First: s.first, Last: s.last, FieldID: b.change.column.ID, Meta: meta, Source: scanRecord(b.snapshot.ID)},
 		}
 		if external != "" {
@@ -209,6 +220,13 @@ func (b *build) writeShards(ctx context.Context) error {
 	atOnce := max(1, min(threads, len(b.shards), int(memory/leastShardMemory)))
 	options := engine.WriterOptions{Options: b.options, Threads: threads / atOnce, Memory: memory / int64(atOnce), TempDir: b.opts.TempDir}
 	return inParallel(ctx, atOnce, b.change.added, func(ctx context.Context, i int, e *indexEntry) error {
+		if e.Type != FullText {
+			return b.writeScalar(ctx, e, options.Memory, func(id int64) {
+				if rows[i].Contains(uint64(id)) {
+					progress.Done.Add(1)
+				}
+			})
+		}
 		w, err := engine.NewWriterContext(ctx, options)
 		if err != nil {
 			return err

@@ -31,6 +31,9 @@ func (c *Condition) Holds(v Value) bool {
 	return c.edges.upTo(v)%2 == 1 && (c.pattern == nil || c.pattern.MatchString(v.text) != c.Negated)
 }
 
+// Empty reports whether nothing can meet the condition, not even null.
+func (c *Condition) Empty() bool { return c.Query == nil && !c.nulls && len(c.edges) == 0 }
+
 // MayHold is false only if no value within some bounds meets the condition.
 func (c *Condition) MayHold(b Bounds) bool {
 	if b.HasNulls && c.nulls || c.Query != nil {

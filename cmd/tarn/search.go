@@ -47,6 +47,7 @@ not this syntax is searched for as words:
 		Example: `  tarn search 'graceful shutdown' go.tarn
   tarn search '+"data lake" -draft title:paimon^2' s3://bucket/index/ --json
   tarn search 'data lake' warehouse/db.db/articles --mode full --select id,title
+  tarn search lake warehouse/db.db/articles --where "year >= 2020 AND lang IN ('en', 'de')"
   tarn search '{"match": {"query": "lake", "fuzziness": 1}}' posts.tarn --count`,
 		Args: takes(2, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0], args[1:]) },
@@ -133,7 +134,7 @@ func (s *searchCommand) attempt(ctx context.Context, text string, locations []st
 	case err != nil:
 		return false, err
 	case s.table.given():
-		return false, usagef("--mode, --select, --partition, --snapshot and --tag are for a SOURCE that is a Paimon table")
+		return false, usagef("--where, --mode, --select, --partition, --snapshot and --tag are for a SOURCE that is a Paimon table")
 	}
 	if a.index, err = o.openSearchable(ctx, allShards(sources), s.options.PreFilter, s.nativeScores); err == nil {
 		err = a.run(ctx, text)

@@ -18,7 +18,7 @@ import (
 func newTable(c *console.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "table",
-		Short: "Manage the indexes of a Paimon table",
+		Short: "Manage the indexes of a Paimon table, or filter its rows",
 		Long: `Manage the indexes of an Apache Paimon table. A TABLE is the table's own folder,
 such as warehouse/db.db/articles, as a path or URL. "tarn search" takes one as
 its SOURCE, and "tarn index" as its INPUT.`,
@@ -27,7 +27,7 @@ its SOURCE, and "tarn index" as its INPUT.`,
 
 		SuggestionsMinimumDistance: 2,
 	}
-	cmd.AddCommand(newIndexes(c), newCreateIndex(c), newDropIndex(c))
+	cmd.AddCommand(newIndexes(c), newCreateIndex(c), newDropIndex(c), newPlan(c), newScan(c))
 	return cmd
 }
 

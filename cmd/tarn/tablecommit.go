@@ -28,7 +28,7 @@ func (x *commitCommand) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&x.Column, "column", "", "the index's column, by `NAME`")
-	flags.StringVar(&x.Type, "type", paimon.FullText, "the index's `TYPE`")
+	flags.StringVar(&x.Type, "type", paimon.FullText, "the index's `TYPE`: full-text, btree or bitmap")
 	x.part.addPartitionsTo(cmd)
 	flags.BoolVar(&x.NoOtherWriters, "no-other-writers", false, "state that nothing else writes to the table, and that no catalog keeps its snapshots")
 }
@@ -42,8 +42,8 @@ func newCreateIndex(c *console.Console) *cobra.Command {
 snapshot. The options are the table's own, under those of the flags.
 
 Paimon's writers can overwrite a snapshot, so the commit is safe only while none
-of them runs. Once a table has an index that Tarn wrote, its other readers need
-Tarn's library or plug-in.`,
+of them runs. Once a table has a full-text index that Tarn wrote, its other
+readers need Tarn's library or plug-in.`,
 		Example: `  tarn table create-index warehouse/db.db/articles --column content --no-other-writers --readers-use-tarn`,
 		Args:    takes(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return x.run(cmd, args, x.create) },
@@ -111,6 +111,8 @@ func (x *commitCommand) run(cmd *cobra.Command, args []string, action func(conte
 	}
 	if cmd.Name() == "drop-index" {
 		x.Remark("Paimon's own procedure, sys.drop_global_index, needs no such statement.")
+	} else if x.Type != paimon.FullText {
+		x.Remark("Paimon's own procedure, sys.create_global_index, needs no such statement.")
 	} else {
 		x.Remark("Two ways need neither flag: Paimon's own sys.create_global_index with Tarn's plug-in, and")
 		x.Remark("'tarn index TABLE -o FOLDER', which builds an index elsewhere and changes nothing in the table.")
@@ -140,6 +142,10 @@ func (x *commitCommand) create(ctx context.Context, args []string) error {
 	}
 	x.Remark("%s: snapshot %d indexes %s more, in %s of %s in all, in %s", displayName(args[0]), commit.Snapshot, console.Count(commit.Rows, "row"),
 		console.Count(int64(commit.Added), "file"), console.Size(commit.Bytes), console.Duration(time.Since(start)))
+	if x.Type != paimon.FullText {
+		x.Remark("Paimon's own filters on %s will now leave out rows that are appended later, until those are indexed too;", x.Column)
+		x.Remark("set the table's scalar-index.search-mode to full to prevent that")
+	}
 	x.remarkOnHint(commit)
 	return nil
 }

@@ -16,20 +16,31 @@ import (
 	"github.com/tarn/tarn/internal/console"
 	"github.com/tarn/tarn/paimon"
 	"github.com/tarn/tarn/query"
+	"github.com/tarn/tarn/scalar"
 	"github.com/tarn/tarn/tokenize"
 )
 
 // errTable is what resolving a SOURCE as archives gives for a table.
 var errTable = errors.New("is a Paimon table, which only 'tarn search' takes as its one SOURCE; see also 'tarn table indexes'")
 
-// tableSearchFlags are the flags of "tarn search" that only a table takes.
+// tableSearchFlags are the flags of a query that only a table takes.
 type tableSearchFlags struct {
 	tableFlags
 	mode       string
 	projection []string
+	where      scalar.Predicate
+	filtered   bool
 }
 
 func (f *tableSearchFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().Func("where", "take only a table's rows that pass `FILTER`, as in SQL (repeatable)", func(text string) error {
+		where, err := scalar.Parse(text)
+		if f.filtered {
+			where = scalar.And(f.where, where)
+		}
+		f.where, f.filtered = where, true
+		return err
+	})
 	modes := []string{string(paimon.Fast), string(paimon.Full), string(paimon.Detail)}
 	cmd.Flags().Func("mode", "in a table, leave out unindexed rows (`MODE` fast) or search them too (full, detail)", func(mode string) error {
 		if f.mode = strings.ToLower(mode); !slices.Contains(modes, f.mode) {
@@ -43,7 +54,7 @@ func (f *tableSearchFlags) addTo(cmd *cobra.Command) {
 }
 
 func (f *tableSearchFlags) given() bool {
-	return f.tableFlags.given() || f.mode != "" || len(f.projection) > 0
+	return f.tableFlags.given() || f.filtered || f.mode != "" || len(f.projection) > 0
 }
 
 // A searchedTable is one column of a table, ready to be searched.
@@ -72,7 +83,9 @@ func (s *searchCommand) openTable(ctx context.Context, location, text string) (s
 		return nil, err
 	}
 	stop := s.Progress(func() console.Status { return console.Status{Action: "Reading the table"} })
-	t.TextIndex, err = table.Text(ctx, paimon.TextOptions{Column: column, Mode: paimon.Mode(s.table.mode)})
+	if err = s.applyWhere(ctx, table); err == nil {
+		t.TextIndex, err = table.Text(ctx, paimon.TextOptions{Column: column, Mode: paimon.Mode(s.table.mode)})
+	}
 	if stop(); err != nil {
 		return nil, err
 	}
@@ -87,6 +100,19 @@ func (s *searchCommand) openTable(ctx context.Context, location, text string) (s
 		s.Remark("not searched: %s that no index covers; compact the table with Paimon to include them", left)
 	}
 	return t, nil
+}
+
+// applyWhere narrows the rows that the search may rank.
+func (s *searchCommand) applyWhere(ctx context.Context, table *paimon.Table) error {
+	if !s.table.filtered {
+		return nil
+	}
+	rows, err := table.Where(ctx, s.table.where, nil)
+	if err == nil && s.options.PreFilter != nil {
+		rows.And(s.options.PreFilter)
+	}
+	s.options.PreFilter = rows
+	return err
 }
 
 // searchedColumn returns the one column that the flag and the query name, if they name any.
@@ -153,13 +179,19 @@ func (t *searchedTable) HasTokens(_, text string) bool {
 func (t *searchedTable) RowsOf(ctx context.Context, hits []engine.Hit) ([]engine.Row, error) {
 	rows, err := t.table.Rows(ctx, hits, t.projection...)
 	for i := 0; t.withNulls && i < len(rows); i++ {
-		for at, name := range t.projection {
-			if at == len(rows[i]) || rows[i][at].Name != name {
-				rows[i] = slices.Insert(rows[i], at, engine.Field{Name: name, Text: "null", Literal: true})
-			}
-		}
+		rows[i] = withNulls(rows[i], t.projection)
 	}
 	return rows, err
+}
+
+// withNulls puts in the columns that a row leaves out.
+func withNulls(row engine.Row, columns []string) engine.Row {
+	for at, name := range columns {
+		if at == len(row) || row[at].Name != name {
+			row = slices.Insert(row, at, engine.Field{Name: name, Text: "null", Literal: true})
+		}
+	}
+	return row
 }
 
 func (t *searchedTable) SpanFinder(ctx context.Context, q query.Query) (spanFinder, error) {

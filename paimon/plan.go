@@ -1,0 +1,113 @@
+package paimon
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tarn/tarn/scalar"
+	"github.com/tarn/tarn/storage"
+)
+
+// PlanOptions describe a query.
+type PlanOptions struct {
+	Where   scalar.Predicate
+	Columns []string // as in Rows
+	// Mode, if empty, is the table's scalar-index.search-mode, or else its
+	// global-index.search-mode, or else Full, in which every row that passes is found.
+	Mode Mode
+	// SplitSize is how many bytes of data files fill a split. If zero, it is the table's
+	// source.split.target-size, or else 128 MiB. No file is divided.
+	SplitSize int64
+}
+
+// Plan divides a query into splits, and drops those that partitions, statistics or the keys of
+// index files rule out. It opens no data file and no index file.
+func (t *Table) Plan(ctx context.Context, opts PlanOptions) ([]*Split, error) {
+	splits, err := t.planSplits(ctx, opts)
+	return splits, t.blame(err)
+}
+
+func (t *Table) planSplits(ctx context.Context, opts PlanOptions) (splits []*Split, err error) {
+	mode := Mode(strings.ToLower(cmp.Or(string(opts.Mode), t.schema.Options["scalar-index.search-mode"], t.schema.Options["global-index.search-mode"], string(Full))))
+	if mode != Fast && mode != Full && mode != Detail {
+		return nil, fmt.Errorf("unknown search mode %q; the modes are fast, full and detail", mode)
+	}
+	size, sizeErr := memoryOption(t.schema.Options, "source.split.target-size")
+	columns, projectionErr := t.Projection(opts.Columns...)
+	p, err := t.newPlanner(opts.Where, mode == Fast)
+	if err := cmp.Or(sizeErr, projectionErr, err); err != nil {
+		return nil, err
+	}
+	if t.schema.hasPrimaryKey() { // refuse now what some of the splits would refuse later
+		if _, err := (&Table{schema: t.schema, groups: t.groups}).visibleRows(ctx); err != nil {
+			return nil, err
+		}
+	}
+	groups, err := p.possibleGroups(ctx)
+	if err != nil {
+		return nil, err
+	}
+	common := splitLine{Version: splitVersion, Table: t.location, Snapshot: t.snapshot.ID, Schema: t.schema.ID, Where: opts.Where.String(), Columns: columns}
+	if path, local := storage.LocalPath(t.location); local {
+		if common.Table, err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
+	}
+	vectors := t.vectorsByFile()
+	for _, some := range packGroups(groups, cmp.Or(opts.SplitSize, size, 128<<20)) {
+		line := common
+		line.Rows, line.indexUse = [2]int64{some[0].first, some[len(some)-1].last}, p.indexUse(some)
+		for _, g := range some {
+			for _, f := range g.files {
+				line.addFile(f, vectors[f.Name])
+			}
+		}
+		splits = append(splits, &Split{line, opts.Where})
+	}
+	return splits, nil
+}
+
+// packGroups joins adjoining groups of one bucket, up to a size.
+func packGroups(groups []*rowGroup, size int64) (packs [][]*rowGroup) {
+	var start int
+	var bytes int64
+	for i, g := range groups {
+		for _, f := range g.files {
+			bytes += f.Size
+		}
+		if i+1 == len(groups) || bytes >= size || groups[i+1].first != g.last+1 || groups[i+1].bucket != g.bucket {
+			packs, start, bytes = append(packs, groups[start:i+1]), i+1, 0
+		}
+	}
+	return packs
+}
+
+// vectorsByFile returns an entry for each deletion vector, under the name of its data file.
+func (t *Table) vectorsByFile() map[string][]indexEntry {
+	vectors := map[string][]indexEntry{}
+	for _, e := range t.indexes {
+		for _, vector := range e.Vectors {
+			own := e
+			own.Vectors = []deletionVector{vector}
+			vectors[vector.DataFile] = append(vectors[vector.DataFile], own)
+		}
+	}
+	return vectors
+}
+
+func (l *splitLine) addFile(f *dataFile, vectors []indexEntry) {
+	e := dataEntry{Partition: []byte(f.bucket.partition.key), Bucket: f.bucket.number, File: f.fileMeta}
+	e.File.Stats, e.File.StatsColumns = valueStats{}, nil
+	l.Files = append(l.Files, e)
+	for _, v := range vectors {
+		if at := slices.IndexFunc(l.Deletions, func(other indexEntry) bool { return other.Name == v.Name }); at >= 0 {
+			l.Deletions[at].Vectors = slices.Concat(l.Deletions[at].Vectors, v.Vectors)
+		} else {
+			l.Deletions = append(l.Deletions, v)
+		}
+	}
+}
