@@ -1,0 +1,131 @@
+package vector
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+var types = []Type{Flat, SQ, PQ}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// clustered returns rows that lie around 20 centres, and some queries of the same kind.
+func clustered(rows, dimension int) (data, queries matrix) {
+	const centres, asked = 20, 20
+	random := rand.New(rand.NewPCG(uint64(rows), uint64(dimension)))
+	all := newMatrix(centres+rows+asked, dimension)
+	for i := range all.rows() {
+		centre := all.row(random.IntN(centres))
+		for j := range dimension {
+			all.row(i)[j] = centre[j] + float32(random.NormFloat64())
+		}
+	}
+	return all.slice(centres, rows), all.slice(centres+rows, asked)
+}
+
+// idOf spreads rows over ids whose differences take several bytes.
+func idOf(row int) int64 { return int64(row)*int64(row)*1000 + 7 }
+
+func write(t testing.TB, data matrix, opts WriterOptions) []byte {
+	t.Helper()
+	w, err := NewWriter(t.Context(), opts)
+	check(t, err)
+	for i := data.rows() - 1; i >= 0; i-- {
+		check(t, w.Add(idOf(i), data.row(i)))
+	}
+	var file bytes.Buffer
+	n, err := w.WriteTo(&file)
+	check(t, err)
+	if n != int64(file.Len()) {
+		t.Fatalf("WriteTo counted %d bytes of %d", n, file.Len())
+	}
+	return file.Bytes()
+}
+
+func open(t testing.TB, file []byte) *Reader {
+	t.Helper()
+	r, err := Open(t.Context(), bytes.NewReader(file), int64(len(file)), ReaderOptions{})
+	check(t, err)
+	return r
+}
+
+func find(t testing.TB, r *Reader, query []float32, opts SearchOptions) []Hit {
+	t.Helper()
+	hits, err := r.Search(t.Context(), query, opts)
+	check(t, err)
+	return hits
+}
+
+// bruteForce scores every allowed row in float64.
+func bruteForce(data matrix, metric Metric, query []float32, opts SearchOptions) (hits []Hit) {
+	for i := range data.rows() {
+		var product, distance, own, asked float64
+		for j, value := range data.row(i) {
+			x, q := float64(value), float64(query[j])
+			product, distance, own, asked = product+x*q, distance+(x-q)*(x-q), own+x*x, asked+q*q
+		}
+		score := product
+		if metric == L2 {
+			score = 1 / (1 + distance)
+		} else if metric == Cosine && product != 0 {
+			score /= math.Sqrt(own * asked)
+		}
+		id := uint64(idOf(i))
+		if (opts.PreFilter == nil || opts.PreFilter.Contains(id)) && (opts.Deleted == nil || !opts.Deleted.Contains(id)) {
+			hits = append(hits, Hit{idOf(i), float32(score)})
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits[:min(len(hits), cmp.Or(opts.Limit, DefaultLimit))]
+}
+
+// sameHits lets rows trade places only if their scores differ by no more than rounding.
+func sameHits(t testing.TB, got, want []Hit) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Fatalf("got %d hits, want %d", len(got), len(want))
+	}
+	for i, hit := range got {
+		near := func(other Hit) bool {
+			return math.Abs(float64(hit.Score-other.Score)) <= 5e-5*math.Abs(float64(want[0].Score))
+		}
+		at := slices.IndexFunc(want, func(other Hit) bool { return other.RowID == hit.RowID })
+		if at < 0 {
+			at = len(want) - 1
+		}
+		if !near(want[i]) || !near(want[at]) {
+			t.Fatalf("hit %d differs:\n got %v\nwant %v", i, got, want)
+		}
+	}
+}
+
+// recall returns the share of the true nearest rows that search finds.
+func recall(data, queries matrix, metric Metric, search func(query int) []Hit) float64 {
+	found := 0
+	for i := range queries.rows() {
+		want := bruteForce(data, metric, queries.row(i), SearchOptions{})
+		for _, hit := range search(i) {
+			if slices.ContainsFunc(want, func(other Hit) bool { return other.RowID == hit.RowID }) {
+				found++
+			}
+		}
+	}
+	return float64(found) / float64(queries.rows()*DefaultLimit)
+}
+
+func forEachIndex(t *testing.T, test func(t *testing.T, opts WriterOptions)) {
+	for _, kind := range types {
+		for _, metric := range metrics {
+			t.Run(string(kind)+"/"+string(metric), func(t *testing.T) { test(t, WriterOptions{Type: kind, Metric: metric}) })
+		}
+	}
+}

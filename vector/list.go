@@ -1,0 +1,95 @@
+package vector
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+
+	"github.com/tarn/tarn/internal/wire"
+)
+
+const (
+	entrySize = 16
+	// idsHeaderSize covers a list's first id and the size of its differences.
+	idsHeaderSize = 12
+)
+
+// An entry of the directory places a list.
+type entry struct {
+	Offset        int64
+	Rows, IDBytes int32
+}
+
+func (e entry) size(h *header) int64 {
+	return idsHeaderSize + int64(e.IDBytes) + int64(e.Rows)*h.codeSize()
+}
+
+// decodeDirectory checks that the lists follow each other between two offsets, so that no
+// search can be made to read more than the file holds.
+func decodeDirectory(h *header, data []byte, start, end int64) ([]entry, error) {
+	directory := make([]entry, h.lists)
+	if _, err := binary.Decode(data, binary.LittleEndian, directory); err != nil {
+		return nil, err
+	}
+	var rows int64
+	for i, e := range directory {
+		if e.Rows == 0 {
+			continue
+		}
+		if e.Rows < 0 || e.IDBytes < e.Rows || e.Offset < start || e.size(h) > end-e.Offset {
+			return nil, corruptf("list %d, of %d rows at byte %d, does not fit between bytes %d and %d", i, e.Rows, e.Offset, start, end)
+		}
+		start, rows = e.Offset+e.size(h), rows+int64(e.Rows)
+	}
+	if rows != h.rows {
+		return nil, corruptf("its lists have %d rows, not %d", rows, h.rows)
+	}
+	return directory, nil
+}
+
+// encodeIDs encodes the ids of a list, which ascend and are not none.
+func encodeIDs(ids []int64) []byte {
+	data := make([]byte, idsHeaderSize, idsHeaderSize+2*len(ids))
+	for i, id := range ids {
+		data = wire.AppendInt(data, id-ids[max(i-1, 0)])
+	}
+	binary.LittleEndian.PutUint64(data, uint64(ids[0]))
+	binary.LittleEndian.PutUint32(data[8:], uint32(len(data)-idsHeaderSize))
+	return data
+}
+
+// splitList returns the ids and the codes in a list's bytes.
+func splitList(h *header, e entry, data []byte) (ids []int64, codes []byte, err error) {
+	idsSize := idsHeaderSize + int(e.IDBytes)
+	if h.kind == SQ {
+		codes, data = data[:len(data)-idsSize], data[len(data)-idsSize:]
+	} else {
+		data, codes = data[:idsSize], data[idsSize:]
+	}
+	id := int64(binary.LittleEndian.Uint64(data))
+	differences := wire.Reader{Rest: data[idsHeaderSize:]}
+	ids = make([]int64, e.Rows)
+	for i := range ids {
+		id += differences.Int64(math.MaxInt64 - max(id, 0))
+		ids[i] = id
+	}
+	if !differences.Done() || binary.LittleEndian.Uint32(data[8:]) != uint32(e.IDBytes) {
+		return nil, nil, errors.New("its row ids are malformed")
+	}
+	return ids, codes, nil
+}
+
+// A list is the rows around one centroid, ready to be searched. It never changes.
+type list interface {
+	// scan offers the rows to a search.
+	scan(s *search)
+	// size returns the bytes that it holds.
+	size() int
+}
+
+// An encoding turns the rows of a list into codes, and codes into a list.
+type encoding interface {
+	// encode may change rows. Calls for different lists may run at once.
+	encode(number int, rows matrix) []byte
+	decode(number int, ids []int64, codes []byte) (list, error)
+}

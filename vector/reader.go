@@ -1,0 +1,189 @@
+package vector
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tarn/tarn/archive"
+)
+
+// maxParallelReads bounds one round's requests to a remote source.
+const maxParallelReads = 128
+
+// ReaderOptions say how an index is read.
+type ReaderOptions struct {
+	// Cache holds the decoded lists. Nil means the one that the whole process shares.
+	Cache *archive.Cache
+	// Name, if not empty, lets readers of one file share what they have read. It must never
+	// stand for other bytes, which is true of the path of a table's index file.
+	Name string
+}
+
+// Info describes an index.
+type Info struct {
+	Type      Type
+	Metric    Metric
+	Dimension int
+	Lists     int
+	Rows      int64
+}
+
+// A Reader searches one index. It holds nothing that needs closing.
+type Reader struct {
+	src   io.ReaderAt
+	shelf archive.Shelf
+	*head
+}
+
+// A head is all that comes before the lists.
+type head struct {
+	info      Info
+	header    *header
+	rotation  []float32 // in blocks; nil unless the index was trained with OPQ
+	centroids []float32 // in blocks
+	encoding  encoding
+	directory []entry
+}
+
+// Open reads the centroids and the directory of an index of so many bytes. A source that is an
+// archive.ContextReaderAt is taken to be remote: the reads of a round go to it concurrently.
+func Open(ctx context.Context, src io.ReaderAt, size int64, opts ReaderOptions) (*Reader, error) {
+	if opts.Name == "" {
+		opts.Name = rand.Text()
+	}
+	r := &Reader{src: src, shelf: archive.NewShelf(opts.Cache, "vector:"+opts.Name)}
+	if r.head, _ = r.shelf.Get(0).(*head); r.head != nil {
+		return r, nil
+	}
+	data, err := r.read(ctx, 0, min(max(size, 0), headerSize))
+	if err != nil {
+		return nil, err
+	}
+	h, err := decodeHeader(data)
+	if err != nil {
+		return nil, err
+	}
+	before, after := h.parameters()
+	end := headerSize + 4*(before+after) + int64(h.lists)*(4*int64(h.dimension)+entrySize)
+	if end > size {
+		return nil, corruptf("it has %d bytes, but its header needs %d", size, end)
+	}
+	if data, err = r.read(ctx, headerSize, end-headerSize); err != nil {
+		return nil, err
+	}
+	if r.head, err = decodeHead(h, data, size); err != nil {
+		return nil, err
+	}
+	r.shelf.Put(0, r.head, 2*len(data)) // most of it is kept both in rows and in blocks
+	return r, nil
+}
+
+// decodeHead decodes what follows the header, in a file of some size.
+func decodeHead(h *header, data []byte, size int64) (*head, error) {
+	d, lists, metric := int(h.dimension), int(h.lists), metrics[h.metric]
+	split := len(data) - lists*entrySize
+	directory, err := decodeDirectory(h, data[split:], headerSize+int64(len(data)), size)
+	if err != nil {
+		return nil, err
+	}
+	values, err := decodeFloats(data[:split])
+	if err != nil {
+		return nil, corruptf("among its centroids and parameters, %v", err)
+	}
+	n, _ := h.parameters()
+	before, centroids, after := matrix{values[:n], d}, matrix{values[n:][:lists*d], d}, values[n:][lists*d:]
+	out := &head{info: Info{h.kind, metric, d, lists, h.rows}, header: h, centroids: centroids.blocks(), directory: directory}
+	switch h.kind {
+	case Flat:
+		out.encoding = flatEncoding{metric, d}
+	case SQ:
+		out.encoding = &sqEncoding{metric, centroids, before}
+	case PQ:
+		out.encoding = newPQEncoding(metric, h.flags&residualFlag != 0, centroids, matrix{after, int(h.subsize)})
+		if h.flags&rotatedFlag != 0 {
+			out.rotation = before.blocks()
+		}
+	}
+	return out, nil
+}
+
+// Info describes the index.
+func (r *Reader) Info() Info { return r.info }
+
+func (r *Reader) read(ctx context.Context, offset, size int64) (data []byte, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	data = make([]byte, size)
+	var n int
+	if remote, ok := r.src.(archive.ContextReaderAt); ok {
+		n, err = remote.ReadAtContext(ctx, data, offset)
+	} else {
+		n, err = r.src.ReadAt(data, offset)
+	}
+	switch {
+	case n == len(data):
+		return data, nil
+	case err == nil || errors.Is(err, io.EOF):
+		return nil, corruptf("it ends before byte %d", offset+size)
+	}
+	return nil, err
+}
+
+// load sets lists to those that some probes name. It reads the uncached ones in one round, and
+// leaves the empty ones nil.
+func (r *Reader) load(ctx context.Context, probes []neighbour, lists []list) error {
+	var missing []int
+	for i, probe := range probes {
+		if e := r.directory[probe.id]; e.Rows > 0 {
+			if lists[i], _ = r.shelf.Get(e.Offset).(list); lists[i] == nil {
+				missing = append(missing, i)
+			}
+		}
+	}
+	if missing == nil {
+		return nil
+	}
+	threads := 1
+	if _, remote := r.src.(archive.ContextReaderAt); remote {
+		threads = maxParallelReads
+	}
+	return each(ctx, len(missing), threads, func(ctx context.Context, i int) (err error) {
+		lists[missing[i]], err = r.readList(ctx, int(probes[missing[i]].id))
+		return err
+	})
+}
+
+func (r *Reader) readList(ctx context.Context, number int) (l list, err error) {
+	e := r.directory[number]
+	data, err := r.read(ctx, e.Offset, e.size(r.header))
+	if err != nil {
+		return nil, err
+	}
+	ids, codes, err := splitList(r.header, e, data)
+	if err == nil {
+		l, err = r.encoding.decode(number, ids, codes)
+	}
+	if err != nil {
+		return nil, corruptf("list %d, at byte %d: %v", number, e.Offset, err)
+	}
+	r.shelf.Put(e.Offset, l, l.size())
+	return l, nil
+}
+
+// each calls do with every number below n, on some threads, until it fails or ctx ends.
+func each(ctx context.Context, n, threads int, do func(ctx context.Context, i int) error) error {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(threads)
+	for i := 0; i < n && running.Err() == nil; i++ {
+		group.Go(func() error { return do(running, i) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}

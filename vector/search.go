@@ -1,0 +1,141 @@
+package vector
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+)
+
+// DefaultLimit is how many hits a search returns unless it is told.
+const DefaultLimit = 10
+
+// A Hit is a row and its score. It converts to an engine.Hit.
+type Hit struct {
+	RowID int64
+	Score float32
+}
+
+// SearchOptions say which rows to find, and how hard to look.
+type SearchOptions struct {
+	// Limit is the most hits to return. Zero means DefaultLimit.
+	Limit int
+	// Probes, Paimon's nprobe, is how many lists to search: more are slower, and miss less.
+	// Zero means 4 times the square root of the number of lists, and more in proportion if the
+	// filters leave out rows. Either way, a search goes on until it has Limit hits or no lists.
+	Probes int
+	// PreFilter, if not nil, has the only rows that may be hits. Those in Deleted may not.
+	PreFilter, Deleted *roaring64.Bitmap
+}
+
+func (o *SearchOptions) allows(id int64) bool {
+	return (o.PreFilter == nil || o.PreFilter.Contains(uint64(id))) && (o.Deleted == nil || !o.Deleted.Contains(uint64(id)))
+}
+
+// probes returns how many lists to start with.
+func (o *SearchOptions) probes(info Info) int {
+	if o.Probes > 0 {
+		return min(o.Probes, info.Lists)
+	}
+	rows := float64(info.Rows)
+	allowed := rows
+	if o.Deleted != nil {
+		allowed -= float64(o.Deleted.GetCardinality())
+	}
+	if o.PreFilter != nil {
+		allowed = min(allowed, float64(o.PreFilter.GetCardinality()))
+	}
+	lists := float64(info.Lists)
+	return int(min(math.Ceil(4*math.Sqrt(lists)*rows/max(allowed, 1)), lists))
+}
+
+// A search is the state of one query. Its memory is reused.
+type search struct {
+	SearchOptions
+	query              []float32 // normalized and rotated as the rows are
+	toCentroids        []float32
+	probed, best       top
+	weights, distances []float32 // for a list to use
+	tables             pqTables
+}
+
+var searches = sync.Pool{New: func() any { return new(search) }}
+
+// Search returns the rows nearest to a query, the best first. Of equal scores the lower id
+// comes first.
+func (r *Reader) Search(ctx context.Context, query []float32, opts SearchOptions) ([]Hit, error) {
+	if opts.Limit < 0 || opts.Probes < 0 {
+		return nil, fmt.Errorf("vector: the limit (%d) and the probes (%d) cannot be negative", opts.Limit, opts.Probes)
+	}
+	if err := checkVector(query, r.info.Dimension); err != nil {
+		return nil, fmt.Errorf("vector: the query: %w", err)
+	}
+	if r.info.Rows == 0 || opts.PreFilter != nil && opts.PreFilter.IsEmpty() {
+		return nil, nil
+	}
+	s := searches.Get().(*search)
+	defer func() {
+		s.SearchOptions = SearchOptions{}
+		searches.Put(s)
+	}()
+	s.begin(r.head, query, opts)
+	for done, n := 0, opts.probes(r.info); done < n && !s.best.full(); done, n = n, min(2*n, r.info.Lists) {
+		if err := s.probe(ctx, r, s.nearestLists(n)[done:]); err != nil {
+			return nil, err
+		}
+	}
+	hits := make([]Hit, len(s.best.heap))
+	for i, n := range s.best.heap {
+		hits[i] = Hit{n.id, r.info.Metric.score(n.distance)}
+	}
+	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.RowID, b.RowID)) })
+	return hits, nil
+}
+
+func (s *search) begin(h *head, query []float32, opts SearchOptions) {
+	s.SearchOptions, s.query, s.tables.ready = opts, append(s.query[:0], query...), false
+	s.best.reset(cmp.Or(opts.Limit, DefaultLimit))
+	if h.info.Metric == Cosine {
+		normalize(s.query)
+	}
+	if h.rotation != nil {
+		s.weights = resize(s.weights, roundUp(len(query), lanes))
+		blockDots(s.query, h.rotation, s.weights)
+		copy(s.query, s.weights)
+	}
+	// Rows are put in lists by L2, whatever the metric.
+	s.toCentroids = resize(s.toCentroids, roundUp(h.info.Lists, lanes))
+	blockSquares(s.query, h.centroids, s.toCentroids)
+	s.toCentroids = s.toCentroids[:h.info.Lists]
+}
+
+// nearestLists returns n lists, the nearest first.
+func (s *search) nearestLists(n int) []neighbour {
+	s.probed.reset(n)
+	for i, distance := range s.toCentroids {
+		if distance <= s.probed.worst || !s.probed.full() {
+			s.probed.offer(distance, int64(i))
+		}
+	}
+	return s.probed.sorted()
+}
+
+func (s *search) probe(ctx context.Context, r *Reader, probes []neighbour) error {
+	lists := make([]list, len(probes))
+	if err := r.load(ctx, probes, lists); err != nil {
+		return err
+	}
+	for _, l := range lists {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if l != nil {
+			l.scan(s)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package vector
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"testing"
+)
+
+func TestOnlyTheSeedChangesTheFile(t *testing.T) {
+	data, _ := clustered(2500, 8)
+	for _, kind := range types {
+		file := write(t, data, WriterOptions{Type: kind, Metric: L2, Threads: 1})
+		if !bytes.Equal(file, write(t, data, WriterOptions{Type: kind, Metric: L2, Threads: 5})) {
+			t.Errorf("%s depends on the threads", kind)
+		}
+		if bytes.Equal(file, write(t, data, WriterOptions{Type: kind, Metric: L2, Seed: 1})) {
+			t.Errorf("%s ignores the seed", kind)
+		}
+	}
+}
+
+func TestBadRowsAreNamedAndLeftOut(t *testing.T) {
+	w, err := NewWriter(t.Context(), WriterOptions{Lists: 9})
+	check(t, err)
+	check(t, w.Add(0, nil))
+	if _, err := w.WriteTo(io.Discard); !errors.Is(err, ErrEmpty) {
+		t.Errorf("nothing but a null gave %v", err)
+	}
+	wantError(t, w.Add(1, []float32{}), "row 1: the dimension must be")
+	check(t, w.Add(1, []float32{1, 2}))
+	wantError(t, w.Add(2, []float32{1, 2, 3}), "row 2: it has 3 dimensions, not 2")
+	wantError(t, w.Add(3, []float32{1, float32(math.NaN())}), "row 3: the value at index 1 is NaN")
+	wantError(t, w.Add(4, []float32{float32(math.Inf(-1)), 2}), "row 4: the value at index 0 is -Inf")
+	wantError(t, w.Add(5, []float32{1e20, 2}), "row 5")
+	wantError(t, w.Add(-6, []float32{1, 2}), "row -6")
+	var file bytes.Buffer
+	_, err = w.WriteTo(&file)
+	check(t, err)
+	if got, want := open(t, file.Bytes()).Info(), (Info{Flat, InnerProduct, 2, 1, 1}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	check(t, w.Add(1, []float32{3, 4}))
+	_, err = w.WriteTo(io.Discard)
+	wantError(t, err, "row 1 was added twice")
+}
+
+func TestBadOptions(t *testing.T) {
+	for text, opts := range map[string]WriterOptions{
+		`"lumina"`:          {Type: "lumina"},
+		`"manhattan"`:       {Metric: "manhattan"},
+		"negative":          {Lists: -1},
+		"only ivf-pq":       {Subvectors: 2},
+		"into 3 subvectors": {Type: PQ, Dimension: 8, Subvectors: 3},
+		"from 1 to 32768":   {Dimension: MaxDimension + 1},
+	} {
+		_, err := NewWriter(t.Context(), opts)
+		wantError(t, err, text)
+	}
+}
+
+func TestCancelledWriterWritesNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	w, err := NewWriter(ctx, WriterOptions{})
+	check(t, err)
+	check(t, w.Add(0, []float32{1}))
+	cancel()
+	if n, err := w.WriteTo(io.Discard); n != 0 || !errors.Is(err, context.Canceled) {
+		t.Errorf("wrote %d bytes, with the error %v", n, err)
+	}
+}
