@@ -134,6 +134,7 @@ func (c *change) checkAgainst(ctx context.Context, latest *Table) error {
 		}
 		standing = slices.Delete(standing, at, at+1)
 	}
+	history := indexHistory{}
 	for _, e := range c.added {
 		rows := e.Global.span()
 		if slices.ContainsFunc(standing, func(other *indexEntry) bool {
@@ -150,7 +151,7 @@ func (c *change) checkAgainst(ctx context.Context, latest *Table) error {
 		if present != rows.rows() {
 			return conflictf("some of the rows %d to %d have gone", rows.first, rows.last)
 		}
-		switch rewritten, err := latest.rewrittenRows(ctx, column, e, indexHistory{}); {
+		switch rewritten, err := (rewrites{history: history, column: column, entry: e, suspicious: true}).find(ctx, latest); {
 		case err != nil:
 			return err
 		case !rewritten.IsEmpty():

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
-	"io/fs"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -64,54 +62,4 @@ func (t *Table) coverageOf(ctx context.Context, column *field, entries []*indexE
 	}
 	c.current.AndNot(rewritten)
 	return c, nil
-}
-
-// rewrittenRows returns the rows of an index file whose column was written after it was read.
-func (t *Table) rewrittenRows(ctx context.Context, column *field, e *indexEntry, history indexHistory) (*roaring64.Bitmap, error) {
-	rows := roaring64.New()
-	scanned, known := e.Global.scanned()
-	for _, g := range t.groupsIn(e.Global.span()) {
-		oldest := g.files[len(g.files)-1].Sequence
-		for _, f := range g.files {
-			if fieldWithID(f.fields, column.ID) == nil {
-				continue
-			}
-			written := f.sequenceOf(column)
-			later := known && written > scanned
-			if !known && written > oldest {
-				var err error
-				if later, err = history.had(ctx, t, written, e); err != nil {
-					return nil, err
-				}
-			}
-			if later {
-				f.addTo(rows)
-			}
-		}
-	}
-	if !rows.IsEmpty() {
-		rows.And(e.Global.span().bitmap())
-	}
-	return rows, nil
-}
-
-// An indexHistory remembers the index files of earlier snapshots. It dates the files that do
-// not record their scan: one that the table had when a column was rewritten is older.
-type indexHistory map[int64][]indexEntry
-
-// had is false if the snapshot has expired.
-func (h indexHistory) had(ctx context.Context, t *Table, id int64, e *indexEntry) (bool, error) {
-	entries, read := h[id]
-	if !read {
-		then := Table{location: t.location, schema: t.schema}
-		var err error
-		if then.snapshot, err = readSnapshot(ctx, snapshotLocation(t.location, id)); err == nil {
-			entries, err = then.readIndexManifest(ctx)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return false, err
-		}
-		h[id] = entries
-	}
-	return slices.ContainsFunc(entries, func(old indexEntry) bool { return old.Name == e.Name }), nil
 }

@@ -149,24 +149,28 @@ func TestPeerUseAfterTarnsCommits(t *testing.T) {
 	p.do(location, "delete", record{"row_ids": []int{1, 400}})
 	must(DropIndex(ctx, location, allowed.CommitOptions))
 	p.appendRows(location, 700, 100)
-	indexed := f.createIndex().Snapshot
+	f.createIndex()
 	p.compareSearches(location, OpenOptions{}, Fast)
 	p.compareRows(location, 798)
 	p.do(location, "tag", record{"name": "indexed"})
+	p.do(location, "append", record{"rows": []record{{"id": 900, "dt": "long name"}}}) // beside indexed rows, for the compaction
 
 	results := flink(t, filepath.Dir(filepath.Dir(location)),
 		searchCall("t", q),
 		"INSERT INTO t VALUES (800, 'w1', 'from flink', 0, 'a')",
+		"CALL sys.compact(`table` => 'db.t', options => 'compaction.min.file-num=2')",
 		"CALL sys.expire_snapshots(`table` => 'db.t', retain_max => 1, retain_min => 1)",
-		"SELECT COUNT(content) > 0 AND COUNT(*) = 799 FROM t")
+		"SELECT COUNT(content) > 0 AND COUNT(*) = 800 FROM t")
 	wantFlinksHits(t, location, OpenOptions{Tag: "indexed"}, q, results[0])
-	wantEqual(t, results[2:], fmt.Sprintf("[[%d] [true]]", indexed))
+	wantEqual(t, results[3:], fmt.Sprintf("[[%d] [true]]", f.open().Snapshot()-1))
+	wantEqual(t, slices.ContainsFunc(f.open().groups, func(g *rowGroup) bool { return g.files[0].Source == sourceCompaction }), "true")
+	p.compareSearches(location, OpenOptions{}, Fast)
 	wantEqual(t, len(must(filepath.Glob(filepath.Join(location, "index", "full-text-*")))), fmt.Sprint(must(f.open().Indexes(ctx))[0].Files))
 
-	wantEqual(t, f.createIndex().Rows, "1") // on top of Java's manifests
+	wantEqual(t, f.createIndex().Rows, "2") // on top of Java's manifests
 	p.appendRows(location, 801, 50)
 	p.compareSearches(location, OpenOptions{}, Fast, Full)
-	p.compareRows(location, 849)
+	p.compareRows(location, 850)
 	var byBTree []record
 	check(json.Unmarshal(p.do(location, "read", record{"n": 6}), &byBTree))
 	if len(byBTree) < 98 || must(f.open().Indexes(ctx))[1].Type != "btree" {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -136,6 +137,20 @@ func TestCompactionKeepsAnIndexCurrent(t *testing.T) {
 	merged := addFile(f, "a", articles(0, "a", []string{"lake"}), record{"_FIRST_ROW_ID": 0, "_WRITE_COLS_SEQUENCES": []int64{3, 1, 1}})
 	f.commit([]record{removal(old), merged})
 	wantEqual(t, find(f.text(Fast), "lake"), "[0]")
+}
+
+func TestCompactionWithLaterRowsHidesNoRewrite(t *testing.T) {
+	for action, afterExpiry := range map[string]string{"THROW_ERROR": "1", "IGNORE": "3"} {
+		f := newFixture(t.TempDir(), map[string]string{"global-index.column-update-action": action})
+		first, second := f.appendTexts("a", "lake"), f.appendTexts("a", "lake")
+		f.createIndex()
+		inputs := []record{first, second, f.rewrite("a", second, "hill"), f.appendTexts("a", "lake")}
+		merged := addFile(f, "a", articles(0, "a", []string{"lake", "hill", "lake"}), record{"_FIRST_ROW_ID": 0, "_MAX_SEQUENCE_NUMBER": 5, "_FILE_SOURCE": sourceCompaction})
+		f.commit([]record{removal(inputs[0]), removal(inputs[1]), removal(inputs[2]), removal(inputs[3]), merged})
+		wantEqual(t, []any{find(f.text(Fast), "lake"), f.text(Fast).Unsearched()}, "[[0] 2]")
+		check(os.Remove(filepath.Join(f.dir, "snapshot/snapshot-5")))
+		wantEqual(t, f.text(Fast).Unsearched(), afterExpiry)
+	}
 }
 
 func TestIndexedRowsThatHaveGoneAreNotFound(t *testing.T) {
