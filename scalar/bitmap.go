@@ -116,7 +116,10 @@ func (b *bitmapIndex) find(ctx context.Context, c *Condition, found *collector) 
 		if err != nil {
 			return err
 		}
-		c.runs(len(d.values), func(i int) Value { return d.values[i] }, func(from, to int) {
+		if len(d.values) == 0 {
+			continue
+		}
+		c.runs(valueList(d.values), d.values[0], func(from, to int) {
 			bitmaps = append(bitmaps, d.places[from:to]...)
 		})
 	}

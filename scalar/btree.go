@@ -64,7 +64,7 @@ func openBTree(ctx context.Context, f *file) (*btree, error) {
 }
 
 func (t *btree) decodeIndex(data []byte) (*directory, int, error) {
-	b, size, err := decodeEntries(data)
+	b, size, err := t.decodeEntries(data)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -80,38 +80,6 @@ func (t *btree) decodeIndex(data []byte) (*directory, int, error) {
 	return d, size + b.count*directoryEntrySize, nil
 }
 
-// entries is a block. Its entries are decoded only when a search comes to them.
-type entries struct {
-	data, offsets []byte
-	count, stride int
-}
-
-func decodeEntries(block []byte) (*entries, int, error) {
-	data, err := openBlock(block)
-	if err != nil {
-		return nil, 0, err
-	}
-	if end := len(data) - 5; end >= 0 {
-		switch n := newCursor(data[end:]).int32(binary.LittleEndian); {
-		case data[end+4] == evenEntries && n > 0:
-			return &entries{data: data[:end], count: end / n, stride: n}, cap(data), nil
-		case data[end+4] == unevenEntries && n <= end/4:
-			return &entries{data: data[:end-4*n], offsets: data[end-4*n : end], count: n}, cap(data), nil
-		}
-	}
-	return nil, 0, corruptf("a block does not say where its entries are")
-}
-
-// at returns the bytes from an entry on.
-func (b *entries) at(i int) (r cursor) {
-	offset := uint32(i * b.stride)
-	if b.stride == 0 {
-		offset = binary.LittleEndian.Uint32(b.offsets[4*i:])
-	}
-	r.Rest = b.data[min(offset, uint32(len(b.data))):]
-	return r
-}
-
 func (t *btree) find(ctx context.Context, c *Condition, found *collector) error {
 	if c.nulls && t.nulls.size > 0 {
 		if err := loadEach(ctx, t.file, []extent{t.nulls.with(crc32.Size)}, decodeNulls, found.addSet); err != nil {
@@ -119,7 +87,15 @@ func (t *btree) find(ctx context.Context, c *Condition, found *collector) error 
 		}
 	}
 	for from, to := range c.blocks(len(t.blocks), t.limits) {
-		err := loadEach(ctx, t.file, t.blocks[from:to], decodeEntries, func(b *entries) error { return t.findIn(b, c, found) })
+		next := from
+		err := loadEach(ctx, t.file, t.blocks[from:to], t.decodeEntries, func(b *entries) error {
+			var floor Value
+			if next > 0 {
+				floor = t.limits[next-1]
+			}
+			next++
+			return t.findIn(b, floor, c, found)
+		})
 		if err != nil {
 			return err
 		}
@@ -135,22 +111,16 @@ func decodeNulls(data []byte) (rowSet, int, error) {
 	return decodeRowSet(data[:end])
 }
 
-func (t *btree) findIn(b *entries, c *Condition, found *collector) error {
-	sound := true
-	key := func(i int) Value {
-		r := b.at(i)
-		v := t.t.fromKey(r.Bytes())
-		sound = sound && v.valid && !r.Bad
-		return v
-	}
-	c.runs(b.count, key, func(from, to int) {
+func (t *btree) findIn(b *entries, floor Value, c *Condition, found *collector) error {
+	keys := &blockKeys{entries: b, t: &t.t}
+	c.runs(keys, floor, func(from, to int) {
 		r := b.at(from)
-		for ; from < to && sound; from++ {
+		for ; from < to && !keys.bad; from++ {
 			r.Bytes()
-			sound = t.addRows(r.Bytes(), found)
+			keys.bad = !t.addRows(r.Bytes(), found)
 		}
 	})
-	if !sound {
+	if keys.bad {
 		return corruptf("an entry cannot be read")
 	}
 	return nil

@@ -43,25 +43,45 @@ func (c *Condition) MayHold(b Bounds) bool {
 	return b.Min.valid && (below%2 == 1 || c.edges.upTo(b.Max) > below)
 }
 
-// runs yields the runs of some sorted values that meet the condition, as from and to.
-func (c *Condition) runs(n int, value func(int) Value, yield func(from, to int)) {
-	if n == 0 {
-		return
-	}
-	find := func(from, edge int) int {
-		if edge == len(c.edges) {
-			return n
+// sorted is some rising values.
+type sorted interface {
+	len() int
+	value(i int) Value
+	// seek returns the place of the first value at or above v, which is not before from.
+	seek(from int, v Value) int
+}
+
+type valueList []Value
+
+func (l valueList) len() int          { return len(l) }
+func (l valueList) value(i int) Value { return l[i] }
+
+func (l valueList) seek(from int, v Value) int {
+	to := len(l)
+	for from < to {
+		middle := int(uint(from+to) / 2)
+		if at := &l[middle]; at.high < v.high || at.high == v.high && compare(*at, v) < 0 {
+			from = middle + 1
+		} else {
+			to = middle
 		}
-		return from + sort.Search(n-from, func(i int) bool { return compare(value(from+i), c.edges[edge]) >= 0 })
 	}
-	for edge, to := c.edges.upTo(value(0))&^1, 0; edge < len(c.edges) && to < n; edge += 2 {
-		from := find(to, edge)
-		to = find(from, edge+1)
+	return from
+}
+
+// runs yields the runs of some values that meet the condition. None of them is below floor.
+func (c *Condition) runs(values sorted, floor Value, yield func(from, to int)) {
+	n := values.len()
+	for edge, to := c.edges.upTo(floor)&^1, 0; edge < len(c.edges) && to < n; edge += 2 {
+		from := values.seek(to, c.edges[edge])
+		if to = n; edge+1 < len(c.edges) {
+			to = values.seek(from, c.edges[edge+1])
+		}
 		if c.pattern == nil && from < to {
 			yield(from, to)
 		}
 		for i := from; c.pattern != nil && i < to; i++ {
-			if c.Holds(value(i)) {
+			if c.Holds(values.value(i)) {
 				yield(i, i+1)
 			}
 		}
@@ -70,14 +90,13 @@ func (c *Condition) runs(n int, value func(int) Value, yield func(from, to int))
 
 // blocks yields the runs of n sorted blocks that may hold values which meet the condition.
 // No value of block i is above limits[i], or below the limit before. The last may have none.
-func (c *Condition) blocks(n int, limits []Value) iter.Seq2[int, int] {
+func (c *Condition) blocks(n int, limits valueList) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		for edge, done := 0, 0; edge < len(c.edges) && done < n; edge += 2 {
-			from, _ := slices.BinarySearchFunc(limits, c.edges[edge], compare)
+			from := limits.seek(0, c.edges[edge])
 			to := n
 			if edge+1 < len(c.edges) {
-				last, _ := slices.BinarySearchFunc(limits, c.edges[edge+1], compare)
-				to = min(last+1, n)
+				to = min(limits.seek(from, c.edges[edge+1])+1, n)
 			}
 			if from = max(from, done); from < to && !yield(from, to) {
 				return
@@ -107,11 +126,14 @@ func (e edges) complement() edges {
 
 // overlap returns the values that are in at least so many of some sets.
 func overlap(sets []edges, least int) (result edges) {
+	if len(sets) == 1 {
+		return sets[0]
+	}
 	type step struct {
 		at Value
 		by int
 	}
-	var steps []step
+	steps := make([]step, 0, 2*len(sets))
 	for _, set := range sets {
 		for i, at := range set {
 			steps = append(steps, step{at, 1 - i%2*2})

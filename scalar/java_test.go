@@ -119,6 +119,10 @@ func BenchmarkBesideJava(b *testing.B) {
 			}
 			must(0, os.WriteFile(path+".values", must(binary.Append(nil, binary.BigEndian, values)), 0o600))
 			java("format", kind, typ, rows)
+			builds := 3
+			if kind == scalar.RangeBitmap { // one is so long that Java warms up within it
+				builds = 1
+			}
 			report := func(task string, rounds, each int, ours func() uint64, theirs func() (time.Duration, uint64)) {
 				tarn, peer := time.Hour, time.Hour
 				for range rounds {
@@ -133,7 +137,7 @@ func BenchmarkBesideJava(b *testing.B) {
 				fmt.Printf("| %s | %s | %v | %v | %.1fx |\n", kind, task, tarn/time.Duration(each), peer/time.Duration(each), float64(peer)/float64(tarn))
 			}
 
-			report("build", 2, 1, func() uint64 {
+			report("build", builds, 1, func() uint64 {
 				w, out := must(scalar.NewWriter(b.Context(), kind, typ, scalar.WriterOptions{})), must(os.Create(path))
 				defer w.Close()
 				defer out.Close()
@@ -169,7 +173,7 @@ func BenchmarkBesideJava(b *testing.B) {
 						literals = append(literals, v+task.width-1)
 					}
 				}
-				report(task.name, 4, task.queries, func() (found uint64) {
+				report(task.name, 5, task.queries, func() (found uint64) {
 					for some := range slices.Chunk(literals, task.each) {
 						found += must(index.Where(b.Context(), "x", predicateOf(task.operator, some))).GetCardinality()
 					}

@@ -12,7 +12,7 @@ import (
 // two's complement of the least length, and a string is its bytes.
 
 // bits returns a value of fixed size as the number that files hold.
-func (t Type) bits(v Value) uint64 {
+func (t *Type) bits(v Value) uint64 {
 	switch {
 	case t.class != float:
 		return uint64(v.int())
@@ -22,7 +22,7 @@ func (t Type) bits(v Value) uint64 {
 	return math.Float64bits(v.float())
 }
 
-func (t Type) fromBits(bits uint64) Value {
+func (t *Type) fromBits(bits uint64) Value {
 	switch {
 	case t.class != float:
 		unused := 64 - 8*t.size
@@ -33,7 +33,7 @@ func (t Type) fromBits(bits uint64) Value {
 	return Float(math.Float64frombits(bits))
 }
 
-func (t Type) appendKey(dst []byte, v Value) []byte {
+func (t *Type) appendKey(dst []byte, v Value) []byte {
 	switch {
 	case t.size > 0:
 		return binary.LittleEndian.AppendUint64(dst, t.bits(v))[:len(dst)+t.size]
@@ -51,7 +51,7 @@ func (t Type) appendKey(dst []byte, v Value) []byte {
 
 // fromKey returns null for a key that is not of the type. A string shares the key's bytes,
 // which must then never change.
-func (t Type) fromKey(key []byte) Value {
+func (t *Type) fromKey(key []byte) Value {
 	switch {
 	case t.class == text:
 		return Text(unsafe.String(unsafe.SliceData(key), len(key)))

@@ -3,9 +3,6 @@ package scalar
 import (
 	"context"
 	"encoding/binary"
-	"sort"
-
-	"github.com/RoaringBitmap/roaring/v2"
 )
 
 // A range bitmap gives each distinct value its rank as a code, and has a 32-bit Roaring bitmap,
@@ -152,7 +149,7 @@ func (b *rangeBitmap) codes(ctx context.Context, c *Condition) (points []int, er
 				return nil, err
 			}
 			code := b.chunks[i].code
-			c.runs(len(values), func(i int) Value { return values[i] }, func(from, to int) {
+			c.runs(valueList(values), values[0], func(from, to int) {
 				if n := len(points); n > 0 && points[n-1] == code+from {
 					points[n-1] = code + to
 				} else {
@@ -185,57 +182,4 @@ func (b *rangeBitmap) chunkValues(ctx context.Context, i int) ([]Value, error) {
 		}
 		return values, len(data) + len(values)*directoryEntrySize, nil
 	})
-}
-
-func decodeSlice(data []byte) (*roaring.Bitmap, int, error) {
-	slice, err := readBitmap(newCursor(data))
-	if err != nil {
-		return nil, 0, err
-	}
-	return slice, decodedSize(slice), nil
-}
-
-func (b *rangeBitmap) find(ctx context.Context, c *Condition, found *collector) (err error) {
-	present := roaring.New()
-	var points []int
-	if b.values > 0 {
-		if points, err = b.codes(ctx, c); err != nil {
-			return err
-		}
-		if present, err = load(ctx, b.file, b.present, decodeSlice); err != nil {
-			return err
-		}
-		present = found.clip(rowBucket{rows: present})
-	}
-	if last := min(found.Last, int64(b.rows)-1); c.nulls && found.First <= last {
-		found.addPart(0, roaring.Flip(present, uint64(found.First), uint64(last)+1))
-	}
-
-	// Each step halves the codes that some rows can have, until all or none of those are wanted.
-	slices := make([]*roaring.Bitmap, len(b.slices))
-	wanted := func(code, bits int) (some, all bool) {
-		passed := sort.SearchInts(points, code+1)
-		mixed := passed < len(points) && points[passed]-code < 1<<bits
-		return mixed || passed%2 == 1, !mixed && passed%2 == 1
-	}
-	var descend func(rows *roaring.Bitmap, code, bits int)
-	descend = func(rows *roaring.Bitmap, code, bits int) {
-		if some, all := wanted(code, bits); all {
-			found.addPart(0, rows)
-			return
-		} else if !some || rows.IsEmpty() {
-			return
-		}
-		if bits--; slices[bits] == nil {
-			slices[bits], err = load(ctx, b.file, b.slices[bits], decodeSlice)
-		}
-		if some, _ := wanted(code, bits); some && err == nil {
-			descend(roaring.AndNot(rows, slices[bits]), code, bits)
-		}
-		if some, _ := wanted(code+1<<bits, bits); some && err == nil {
-			descend(roaring.And(rows, slices[bits]), code+1<<bits, bits)
-		}
-	}
-	descend(present, 0, len(slices))
-	return err
 }

@@ -40,7 +40,10 @@ func Open(ctx context.Context, kind Kind, t Type, src io.ReaderAt, size int64, o
 	if err := kind.Check(t); err != nil {
 		return nil, err
 	}
-	name := fmt.Sprintf("%s %s %d %s", kind, t, size, cmp.Or(opts.Name, rand.Text()))
+	if opts.Name == "" {
+		opts.Name = rand.Text()
+	}
+	name := fmt.Sprintf("%s %s %d %s", kind, t, size, opts.Name)
 	f := &file{src: src, size: size, t: t, shelf: archive.NewShelf(opts.Cache, name), buffer: cmp.Or(opts.ReadBufferSize, 1<<20)}
 	r := &Reader{t: t}
 	var err error

@@ -61,9 +61,9 @@ func wide(n *big.Int) Value {
 	return v
 }
 
-func (v Value) int() int64 { return int64(v.high ^ signBit) }
+func (v *Value) int() int64 { return int64(v.high ^ signBit) }
 
-func (v Value) float() float64 {
+func (v *Value) float() float64 {
 	bits := v.high ^ signBit
 	if bits >= signBit {
 		bits ^= signBit - 1

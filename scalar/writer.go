@@ -82,10 +82,16 @@ func (w *Writer) Append(v Value) error {
 
 // holds is false for a value that the type's keys would change.
 func (t *Type) holds(v Value) bool {
-	if t.class == text {
-		return v.text != "" || v == Text("")
+	switch unused := (64 - 8*t.size) & 63; {
+	case t.class == text:
+		return v.text != "" || v.high == 0
+	case v.text != "" || t.size > 0 && v.low != 0:
+		return false
+	case t.class == float:
+		return t.fromBits(t.bits(v)) == v
+	default:
+		return v.int()<<unused>>unused == v.int()
 	}
-	return v.text == "" && (t.size == 0 || v.low == 0 && (t.size == 8 || t.fromBits(t.bits(v)) == v))
 }
 
 // WriteTo writes the file, and finishes the writer.
