@@ -77,7 +77,17 @@ func (l *List) openInline(r *Record) {
 		l.fetcher.Keep(r.offset, p, size)
 		l.part = p
 	}
-	l.parts = append(l.parts, partRef{})
+	if l.checkPart(); l.part != nil {
+		l.parts = append(l.parts, partRef{})
+	}
+}
+
+// checkPart refuses a part that the cache decoded for a field with no positions, if this has them.
+func (l *List) checkPart() {
+	if l.part != nil && l.field.Positions && l.part.pages == nil {
+		l.part = nil
+		l.fetcher.Fail(archive.Corruptf("a posting list belongs to two fields"))
+	}
 }
 
 func (l *List) openParts(r *Record) {
@@ -176,4 +186,5 @@ func (l *List) enter(key int) {
 	if l.part = archive.Cached[part](l.fetcher, parts[at].Offset); l.part == nil {
 		l.part = archive.Load[part](l.fetcher, parts[at].Block, l.field.decodePart)
 	}
+	l.checkPart()
 }

@@ -9,6 +9,8 @@
 package tokenize
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/tarn/tarn/tokenize/internal/jieba"
@@ -110,6 +112,19 @@ func (a *Analyzer) Stems() bool { return a.stem }
 
 // WithPositions reports whether the index keeps positions, which phrases need.
 func (a *Analyzer) WithPositions() bool { return a.withPositions }
+
+// KeepsCounted reports whether every token that adds to a row's length is known to be kept, so
+// that a row has at least as many occurrences of terms as its length.
+func (a *Analyzer) KeepsCounted() bool {
+	if a.native || a.tokenizer == jiebaTokenizer || a.tokenizer == rawTokenizer {
+		return false
+	}
+	if !a.stem || !a.removeStopWords {
+		return true
+	}
+	stopWords := slices.AppendSeq(slices.Clone(a.stopWords), maps.Keys(a.language.stopList()))
+	return !slices.ContainsFunc(stopWords, func(word string) bool { return !a.isStopWord(a.language.stem(word)) })
+}
 
 // Ordinal reports whether token i stands at position i, so that no two tokens share one.
 func (a *Analyzer) Ordinal() bool {

@@ -194,3 +194,17 @@ func BenchmarkTokens(b *testing.B) {
 		})
 	}
 }
+
+func TestKeepsCountedKnowsWhenADroppedTokenCounts(t *testing.T) {
+	const text = "The willing, this being nothing: eine einer"
+	for spec, want := range map[string]bool{
+		"": true, "tokenizer=ngram": true, "language=de stem=false": true,
+		"stop-words=nothing": false, "language=de": false, "tokenizer=jieba": false,
+	} {
+		a := analyzerFor(t, spec)
+		lost := slices.ContainsFunc(a.Tokens(nil, text), func(token Token) bool { return token.Counted && token.Dropped != Kept })
+		if got := a.KeepsCounted(); got != want || got && lost {
+			t.Errorf("%q: KeepsCounted is %t, and a counted token was dropped: %t", spec, got, lost)
+		}
+	}
+}

@@ -71,5 +71,5 @@ func (s *settings) isStopWord(word string) bool {
 		return false
 	}
 	_, added := slices.BinarySearch(s.stopWords, word)
-	return added || s.language.isStopWord(word)
+	return added || s.language.stopList()[word]
 }

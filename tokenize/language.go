@@ -78,7 +78,7 @@ func findLanguage(name string) (*language, error) {
 	return nil, fmt.Errorf("%q is not one of %s", name, strings.Join(names, ", "))
 }
 
-func (l *language) isStopWord(word string) bool {
+func (l *language) stopList() map[string]bool {
 	l.loadStopWords.Do(func() {
 		list, _ := stopLists.ReadFile("stopwords/" + l.name + ".txt") // five languages have none
 		l.stopWords = map[string]bool{}
@@ -86,7 +86,7 @@ func (l *language) isStopWord(word string) bool {
 			l.stopWords[word] = true
 		}
 	})
-	return l.stopWords[word]
+	return l.stopWords
 }
 
 func snowball(run func(*snowballstem.Env) bool) func(string) string {

@@ -31,7 +31,8 @@ func (s *Segment) storedRow(fetcher *archive.Fetcher, doc uint32) []byte {
 }
 
 // Verify decodes every block, and checks all that a search trusts: the order of ids,
-// terms, documents and positions, the counts, and the stored score bounds.
+// terms, documents and positions, the counts, and the stored score bounds. Where the
+// analyzer allows, it also checks that no row has fewer occurrences than its length.
 func (s *Segment) Verify(fetcher *archive.Fetcher) {
 	var present postings.Bitmap
 	present.Reset(postings.Keys(s.Docs))
@@ -60,9 +61,7 @@ func (f *Field) verify(fetcher *archive.Fetcher, present *postings.Bitmap) {
 	var last []byte
 	var terms int64
 	norms := func(key int) postings.Norms { return f.Norms(fetcher, key) }
-	for key := range postings.Keys(f.Docs) {
-		norms(key)
-	}
+	held := make([]uint32, f.Docs) // how many occurrences each document has
 	f.Terms.Walk(fetcher, fst.Any(), func(e Entry) bool {
 		record := e.Record(fetcher)
 		if bytes.Compare(last, e.Key) >= 0 || f.Terms.Find(fetcher, string(e.Key)).Docs != record.Docs {
@@ -74,6 +73,7 @@ func (f *Field) verify(fetcher *archive.Fetcher, present *postings.Bitmap) {
 					fetcher.Fail(archive.Corruptf("the term %q of field %q is in a row that does not exist", e.Key, f.Name))
 					return
 				}
+				held[o>>32]++
 			}
 		})
 		last, terms = append(last[:0], e.Key...), terms+1
@@ -82,12 +82,26 @@ func (f *Field) verify(fetcher *archive.Fetcher, present *postings.Bitmap) {
 	if terms != f.Distinct {
 		fetcher.Fail(archive.Corruptf("the head counts %d terms in field %q, but there are %d", f.Distinct, f.Name, terms))
 	}
+	f.verifyLengths(fetcher, held)
 	f.Written.Walk(fetcher, fst.Any(), func(e Entry) bool {
 		if last = e.AppendStem(last[:0]); f.Terms.Find(fetcher, string(last)).Docs == 0 {
 			fetcher.Fail(archive.Corruptf("a written word of field %q has the stem %q, which is not a term", f.Name, last))
 		}
 		return true
 	})
+}
+
+func (f *Field) verifyLengths(fetcher *archive.Fetcher, held []uint32) {
+	complete := f.Analyzer.KeepsCounted()
+	for key := range postings.Keys(f.Docs) {
+		norms := f.Norms(fetcher, key)
+		for low, n := range held[key<<16 : min((key+1)<<16, f.Docs)] {
+			if length := postings.Length(norms[low]); complete && int(n) < length {
+				fetcher.Fail(archive.Corruptf("document %d has length %d in field %q, but its terms occur only %d times", key<<16|low, length, f.Name, n))
+				return
+			}
+		}
+	}
 }
 
 // Prewarm reads what nearly every search needs: the lengths, the dictionaries, and the
