@@ -12,8 +12,8 @@ import (
 	"github.com/tarn/tarn/tokenize"
 )
 
-// maxTokens bounds the tokens of a query once it is analysed, and maxTerms the terms
-// once they are expanded.
+// maxTokens bounds the tokens of a query once it is analysed for each field, kept or not. A
+// pattern, or a text that has none, counts as one. maxTerms bounds the terms once they are expanded.
 const (
 	maxTokens = 1 << 18
 	maxTerms  = 1 << 20
@@ -83,9 +83,9 @@ func (s *search) node(q query.Query) node {
 		return s.boost(q)
 	case *query.Prefix:
 		prefix := func(text string) (*fst.Automaton, error) { return fst.Prefix(text), nil }
-		return s.inColumn(q.Column, func(f *field) node { return s.pattern(f, "prefix", q.Text, q.Boost, prefix) })
+		return s.patternInColumn(q.Column, "prefix", q.Text, q.Boost, prefix)
 	case *query.Wildcard:
-		return s.inColumn(q.Column, func(f *field) node { return s.pattern(f, "wildcard", q.Text, q.Boost, fst.Wildcard) })
+		return s.patternInColumn(q.Column, "wildcard", q.Text, q.Boost, fst.Wildcard)
 	case *query.MatchAll:
 		return s.matchAll(q.Boost)
 	}
@@ -124,10 +124,27 @@ func (s *search) inColumn(name string, leaf func(*field) node) node {
 		return leaf(s.field(0))
 	}
 	b := s.newBoolean(0)
-	for i := range s.Fields {
+	for i := 0; i < len(s.Fields) && s.fetcher.Err() == nil; i++ {
 		b.should(leaf(s.field(i)))
 	}
 	return b.settle()
+}
+
+func (s *search) patternInColumn(name, kind, text string, boost float32, parse func(string) (*fst.Automaton, error)) node {
+	return s.inColumn(name, func(f *field) node {
+		if !s.admit(1) {
+			return nil
+		}
+		return s.pattern(f, kind, text, boost, parse)
+	})
+}
+
+// admit counts more tokens, and reports whether the query is still within the limit.
+func (s *search) admit(tokens int) bool {
+	if s.tokenCount += tokens; s.tokenCount > maxTokens {
+		s.fetcher.Fail(fmt.Errorf("the query is past the limit of %d tokens", maxTokens))
+	}
+	return s.tokenCount <= maxTokens
 }
 
 // analyze returns the tokens of a text that a field keeps. They last until the next call.
@@ -138,15 +155,14 @@ func (s *search) analyze(f *field, text string) []tokenize.Token {
 	} else {
 		s.tokens = f.Analyzer.Tokens(s.tokens[:0], text)
 	}
+	if !s.admit(max(len(s.tokens), 1)) {
+		return nil
+	}
 	kept := s.tokens[:0]
 	for i := range s.tokens {
 		if s.tokens[i].Dropped == tokenize.Kept {
 			kept = append(kept, s.tokens[i])
 		}
-	}
-	if s.tokenCount += len(kept); s.tokenCount > maxTokens {
-		s.fetcher.Fail(fmt.Errorf("the query is past the limit of %d tokens", maxTokens))
-		return nil
 	}
 	return kept
 }

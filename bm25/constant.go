@@ -144,6 +144,7 @@ func (c *constant) settle() node {
 		s.fetcher.Fail(errTooManyPatterns)
 	}
 	if c.total = s.holders(c.total); c.total == 0 {
+		s.constants.giveBack()
 		return nil
 	}
 	return c

@@ -118,8 +118,14 @@ func (h *Highlighter) Spans(field, text string) (spans []highlight.Span) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	marked := make([]bool, len(tokens))
-	for _, p := range m.phrases {
-		p.mark(tokens, marked)
+	if len(m.phrases) > 0 {
+		spots := make(map[string][]postings.Spot)
+		for at, t := range tokens { // a spot's owner is its token
+			spots[t.Term] = append(spots[t.Term], postings.Spot(at)<<32|postings.Spot(t.Position))
+		}
+		for _, p := range m.phrases {
+			p.mark(spots, marked)
+		}
 	}
 	automata := slices.Concat(slices.Collect(maps.Values(m.patterns))...)
 	for i, t := range tokens {
@@ -131,15 +137,10 @@ func (h *Highlighter) Spans(field, text string) (spans []highlight.Span) {
 	return spans
 }
 
-func (p *markedPhrase) mark(tokens []tokenize.Token, marked []bool) {
+func (p *markedPhrase) mark(spots map[string][]postings.Spot, marked []bool) {
 	m := &p.matcher
 	for i, term := range p.terms {
-		m.tracks[i].spots = nil
-		for at, t := range tokens {
-			if t.Term == term { // the spot's owner is its token
-				m.tracks[i].spots = append(m.tracks[i].spots, postings.Spot(at)<<32|postings.Spot(t.Position))
-			}
-		}
+		m.tracks[i].spots = spots[term]
 	}
 	m.steps = 0
 	m.count(func() {

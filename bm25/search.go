@@ -117,7 +117,7 @@ func (s *search) end(r *Request) error {
 	}
 	err := s.fetcher.End()
 	// What a huge query made grow is not worth keeping.
-	if s.terms.used < 4096 && s.bitmapMemory < 16<<20 && cap(s.collector.keys) < 2<<20 && cap(s.aligner.spots) < 1<<20 {
+	if max(s.terms.used, s.tokenCount) < 4096 && s.bitmapMemory < 16<<20 && cap(s.collector.keys) < 2<<20 && cap(s.aligner.spots) < 1<<20 {
 		s.Segment, s.aligner.planned = nil, false
 		s.fields.used, s.terms.used, s.booleans.used, s.phrases.used, s.constants.used = 0, 0, 0, 0, 0
 		searches.Put(s)
