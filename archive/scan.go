@@ -15,6 +15,10 @@ const scanCacheSize = 64 << 20
 // front to back while ctx lasts. It reads ahead, and has a cache of its own, so that it
 // neither trusts nor evicts what searches have read.
 func (r *Reader) ForScan(ctx context.Context) (*Reader, error) {
+	// A scan sizes its memory by the head, which so must not claim more than the file has.
+	if err := r.readFull(ctx, make([]byte, 1), r.Size()-1); err != nil {
+		return nil, err
+	}
 	src := &readAhead{ctx: ctx, reader: r, windows: make([]window, len(r.sections))}
 	scan, err := Open(ctx, src, Options{Cache: NewCache(scanCacheSize), ExactReads: true})
 	if err == nil && scan.id != r.id {

@@ -83,3 +83,12 @@ func TestOtherFilesAreNotArchives(t *testing.T) {
 		}
 	}
 }
+
+func TestMergeRefusesAShortFileBeforeReadingIt(t *testing.T) {
+	data := table(nil, "lake").data
+	r := open(data[:len(data)-1])
+	_, err := engine.Merge(t.Context(), io.Discard, []engine.MergeInput{{Reader: r}}, engine.MergeOptions{})
+	if reads := r.Stats().Reads; !errors.Is(err, archive.ErrCorrupt) || reads > 2 {
+		t.Errorf("got %v after %d reads", err, reads)
+	}
+}
