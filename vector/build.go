@@ -24,10 +24,13 @@ func (w *Writer) build() ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := len(w.ids)
+	n, d := len(w.ids), w.rows.dimension
+	if n == 0 { // With nothing to train on, every type is one empty list around zero.
+		return [][]byte{newHeader(Info{Flat, w.opts.Metric, d, 1, 0}).encode(), make([]byte, 4*d+entrySize)}, nil
+	}
 	lists := min(cmp.Or(w.opts.Lists, defaultLists(n)), n)
 	b := &build{Writer: w, random: rand.New(rand.NewPCG(w.opts.Seed, 0))}
-	b.header = newHeader(Info{w.opts.Type, w.opts.Metric, w.rows.dimension, lists, int64(n)})
+	b.header = newHeader(Info{w.opts.Type, w.opts.Metric, d, lists, int64(n)})
 	if b.centroids, err = train(w.ctx, b.random, w.rows.pick(sample(b.random, n, lists)), lists, w.opts.Threads); err != nil {
 		return nil, err
 	}

@@ -116,3 +116,68 @@ TEXT ·blockSquaresAVX2(SB), NOSPLIT, $0-72
 	MOVQ out_len+56(FP), CX
 	BLOCKS(FLOATS, SQUARE, 128)
 	RET
+
+// WIDE adds the nth dimension from here to two sums.
+#define WIDE(n, low, high) \
+	VBROADCASTSS (4*n)(R8), Z8; \
+	VPMOVZXBD (32*n)(SI), Z9; VCVTDQ2PS Z9, Z9; VFMADD231PS Z8, Z9, low; \
+	VPMOVZXBD (32*n+16)(SI), Z9; VCVTDQ2PS Z9, Z9; VFMADD231PS Z8, Z9, high
+
+// Four dimensions have sums of their own, so that none waits for the one before.
+//
+// func codeDotsAVX512(q []float32, blocks []byte, out []float32)
+TEXT ·codeDotsAVX512(SB), NOSPLIT, $0-72
+	MOVQ blocks_base+24(FP), SI
+	MOVQ out_base+48(FP), DI
+	MOVQ out_len+56(FP), CX
+
+block:
+	TESTQ  CX, CX
+	JZ     done
+	MOVQ   q_base+0(FP), R8
+	MOVQ   q_len+8(FP), DX
+	CLEAR_SUMS
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+
+by4:
+	CMPQ       DX, $4
+	JLT        by1
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	WIDE(0, Z0, Z1)
+	WIDE(1, Z2, Z3)
+	WIDE(2, Z4, Z5)
+	WIDE(3, Z6, Z7)
+	ADDQ       $128, SI
+	ADDQ       $16, R8
+	SUBQ       $4, DX
+	JMP        by4
+
+by1:
+	TESTQ DX, DX
+	JZ    total
+	WIDE(0, Z0, Z1)
+	ADDQ  $32, SI
+	ADDQ  $4, R8
+	DECQ  DX
+	JMP   by1
+
+total:
+	VADDPS  Z2, Z0, Z0
+	VADDPS  Z3, Z1, Z1
+	VADDPS  Z6, Z4, Z4
+	VADDPS  Z7, Z5, Z5
+	VADDPS  Z4, Z0, Z0
+	VADDPS  Z5, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $128, DI
+	SUBQ    $32, CX
+	JMP     block
+
+done:
+	VZEROUPPER
+	RET

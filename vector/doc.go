@@ -55,7 +55,7 @@ var (
 	ErrFormat = errors.New("vector: not an ivf-flat, ivf-sq or ivf-pq index")
 	// ErrCorrupt means that the index is damaged or cut short.
 	ErrCorrupt = errors.New("vector: damaged index")
-	// ErrEmpty means that a Writer was given no vectors, and so has nothing to train on.
+	// ErrEmpty means that a Writer was given neither a vector nor a dimension.
 	ErrEmpty = errors.New("vector: no vectors to index")
 )
 

@@ -12,7 +12,7 @@ func init() {
 	blockDots, codeDots, blockSquares = blockDotsAVX2, codeDotsAVX2, blockSquaresAVX2
 	span, firstAtMost, narrow, lookUp = spanAVX2, firstAtMostAVX2, narrowAVX2, lookUpAVX2
 	if cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI {
-		lookUp = lookUpVBMI
+		codeDots, lookUp = codeDotsAVX512, lookUpVBMI
 	}
 }
 
@@ -27,6 +27,9 @@ func blockDotsAVX2(q, blocks, out []float32)
 
 //go:noescape
 func codeDotsAVX2(q []float32, blocks []byte, out []float32)
+
+//go:noescape
+func codeDotsAVX512(q []float32, blocks []byte, out []float32)
 
 //go:noescape
 func blockSquaresAVX2(q, blocks, out []float32)

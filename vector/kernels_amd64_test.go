@@ -8,10 +8,11 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// A processor with AVX-512 would never run this kernel otherwise.
-func TestLookUpAVX2MatchesItsTwin(t *testing.T) {
-	if !cpu.X86.HasAVX2 {
+// A processor with AVX-512 would never run these kernels otherwise.
+func TestNarrowerKernelsMatchTheirTwins(t *testing.T) {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		t.Skip("the processor has no AVX2")
 	}
+	testFloatKernels(t, codeDotsAVX2)
 	testLookUp(t, lookUpAVX2)
 }

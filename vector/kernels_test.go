@@ -15,7 +15,12 @@ func whole[T float32 | byte](random *rand.Rand, n, limit int) []T {
 	return values
 }
 
-func TestFloatKernelsMatchTheirTwins(t *testing.T) {
+func TestKernelsMatchTheirTwins(t *testing.T) {
+	testFloatKernels(t, codeDots)
+	testLookUp(t, lookUp)
+}
+
+func testFloatKernels(t *testing.T, codeDots func([]float32, []byte, []float32)) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for d := 1; d < 110; d++ {
 		n := lanes * (1 + d%3)
@@ -50,8 +55,6 @@ func TestFloatKernelsMatchTheirTwins(t *testing.T) {
 		}
 	}
 }
-
-func TestLookUpMatchesItsTwin(t *testing.T) { testLookUp(t, lookUp) }
 
 func testLookUp(t *testing.T, kernel func([][codewords]byte, []byte, int, []uint16)) {
 	random := rand.New(rand.NewPCG(3, 4))

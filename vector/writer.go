@@ -93,7 +93,7 @@ func (w *Writer) Add(id int64, vector []float32) error {
 
 // WriteTo trains the index and writes it. It writes nothing until the whole index is built.
 func (w *Writer) WriteTo(out io.Writer) (written int64, err error) {
-	if len(w.ids) == 0 {
+	if w.rows.dimension == 0 {
 		return 0, ErrEmpty
 	}
 	parts, err := w.build()
