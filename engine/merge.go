@@ -29,9 +29,9 @@ type MergeOptions struct {
 }
 
 // Merge writes one archive of the rows of several, which must have the same options and
-// stored columns. It is the archive that indexing those rows would give, but for two traces
-// of deleted rows: the average length is off by the rounding of theirs, and a word that
-// only they wrote still finds its stem if other rows have that.
+// stored columns. It is the archive that indexing those rows would give. Only if a text field
+// is not stored do deleted rows leave two traces: the average length is off by the rounding
+// of theirs, and a word that only they wrote still finds its stem if other rows have that.
 func Merge(ctx context.Context, out io.Writer, inputs []MergeInput, opts MergeOptions) (int64, error) {
 	if len(inputs) == 0 {
 		return 0, errors.New("there are no archives to merge")

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -78,6 +79,22 @@ func TestMergeDropsDeletedRows(t *testing.T) {
 				checkRandomQueries(t, r, fresh.oracle, 25)
 			}
 		})
+	}
+}
+
+func TestMergeOfStoredTextLeavesNoTraceOfDeletedRows(t *testing.T) {
+	write := func(texts ...string) []byte {
+		w := must(engine.NewWriter(engine.WriterOptions{Store: []string{"text"}}))
+		for _, text := range texts {
+			check(w.Append(text))
+		}
+		var out bytes.Buffer
+		must(w.WriteTo(&out))
+		return out.Bytes()
+	}
+	old := open(write("the universe", strings.Repeat("university ", 101)))
+	if !bytes.Equal(merged(t, 0, engine.MergeInput{Reader: old, Deleted: roaring64.BitmapOf(1)}), write("the universe")) {
+		t.Error("the bytes differ from those of the kept row alone")
 	}
 }
 

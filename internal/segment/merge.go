@@ -3,12 +3,14 @@ package segment
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/fst"
 	"github.com/tarn/tarn/postings"
+	"github.com/tarn/tarn/tokenize"
 )
 
 const noRow = math.MaxUint32
@@ -28,6 +30,9 @@ type importer struct {
 func (w *RunWriter) Import(s *Segment, deleted *roaring64.Bitmap, offset int64) error {
 	if s.Rows > 0 && (offset < -s.First || offset > math.MaxInt64-s.Last) {
 		return fmt.Errorf("an offset of %d takes the row ids %d to %d out of range", offset, s.First, s.Last)
+	}
+	if deleted != nil && !deleted.IsEmpty() && s.storesAllFields() {
+		return w.builder.addStoredRows(s, deleted, offset)
 	}
 	m := importer{Segment: s, fetcher: new(archive.Fetcher), out: w, rows: make([]uint32, s.Docs)}
 	m.fetcher.Begin(w.builder.ctx, s.Archive)
@@ -60,6 +65,23 @@ func (w *RunWriter) Import(s *Segment, deleted *roaring64.Bitmap, offset int64) 
 		return err
 	}
 	return m.out.End()
+}
+
+func (s *Segment) storesAllFields() bool {
+	return !slices.ContainsFunc(s.Options.Fields, func(f tokenize.Field) bool { return !slices.Contains(s.Stored, f.Name) })
+}
+
+// addStoredRows indexes the rows that are not deleted again. Postings do not say which rows
+// wrote a word, or their exact lengths, so only this leaves no trace of the others.
+func (b *Builder) addStoredRows(s *Segment, deleted *roaring64.Bitmap, offset int64) error {
+	var fetcher archive.Fetcher
+	fetcher.Begin(b.ctx, s.Archive)
+	s.eachDoc(&fetcher, func(doc uint32) {
+		if id := s.ID(&fetcher, doc); !fetcher.Stopped() && !deleted.Contains(uint64(id)) {
+			fetcher.Fail(b.Add(id+offset, s.Values(&fetcher, s.storedRow(&fetcher, doc))))
+		}
+	})
+	return fetcher.End()
 }
 
 func (m *importer) copyLengths(f *Field) {

@@ -12,7 +12,9 @@ import (
 
 // partitionSize returns how large to make the partitions of a field. A cold search
 // reads the directory and a few partitions, which is least when both grow as a root.
-func partitionSize(tokens int64) int { return min(max(int(3*math.Sqrt(float64(tokens))), 4<<10), 1<<20) }
+func partitionSize(tokens int64) int {
+	return min(max(int(3*math.Sqrt(float64(tokens))), 4<<10), 1<<20)
+}
 
 // A dictionaryWriter merges the runs' keys of one field into a dictionary, and their
 // occurrences into posting lists. Each partition is a job.
