@@ -1,6 +1,7 @@
 package paimon
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -215,6 +216,24 @@ func TestASplitIsPinnedAndResumes(t *testing.T) {
 		if got := scannedIDs(t, ScanOptions{Skip: int64(skip)}, split); !slices.Equal(got, want[skip:]) {
 			t.Fatalf("after %d rows: got %v, want %v", skip, got, want[skip:])
 		}
+	}
+}
+
+func TestAGlobalRangeBitmapIsRead(t *testing.T) {
+	f := newFixture(t.TempDir(), nil)
+	f.appendTexts("a", "unindexed")
+	f.appendTexts("b", "sea", "lake", "", "tarn")
+	w := must(scalar.NewWriter(t.Context(), scalar.RangeBitmap, scalar.TypeOf("STRING"), scalar.WriterOptions{}))
+	defer w.Close()
+	for _, v := range []scalar.Value{scalar.Text("sea"), scalar.Text("lake"), {}, scalar.Text("tarn")} {
+		check(w.Append(v))
+	}
+	var file bytes.Buffer
+	must(w.WriteTo(&file))
+	f.addIndex("b", string(scalar.RangeBitmap), span{1, 4}, nil, file.Bytes())
+	check(os.RemoveAll(filepath.Join(f.dir, "dt=b"))) // so only the index can answer
+	if got := must(must(Open(t.Context(), f.dir, OpenOptions{})).Where(t.Context(), scalar.Greater("content", "m"), nil)); got.String() != "{0,1,4}" {
+		t.Error(got)
 	}
 }
 

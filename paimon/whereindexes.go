@@ -84,7 +84,7 @@ func (s *selection) askIndexFile(ctx context.Context, c *scalar.Condition, e *in
 
 // askFileIndexes adds what the range bitmaps of the data files say of the rows still unknown.
 func (s *selection) askFileIndexes(ctx context.Context, c *scalar.Condition, rows *roaring64.Bitmap, a answer) error {
-	if c.Query != nil || scalar.RangeBitmap.Check(c.Type) != nil {
+	if c.Query != nil {
 		return nil
 	}
 	column := s.columnOf(c)

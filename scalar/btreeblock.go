@@ -69,8 +69,10 @@ func (k *blockKeys) value(i int) Value {
 }
 
 func (k *blockKeys) seek(from int, v Value) int {
-	if from == k.count || from > 0 && compare(k.value(from), v) >= 0 {
-		return from
+	for near := from + 2; from > 0 && from < near; from++ { // a look-up ends where it starts, or one on
+		if from == k.count || compare(k.value(from), v) >= 0 {
+			return from
+		}
 	}
 	below, _ := slices.BinarySearch(k.samples, v.high)
 	above := below

@@ -2,6 +2,7 @@ package scalar_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -148,6 +149,31 @@ func TestDamageIsAnErrorOrAnAnswer(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestARangeBitmapIsFoundAmongTheIndexesOfADataFile(t *testing.T) {
+	typ := scalar.TypeOf("INT")
+	index, _ := build(t, scalar.RangeBitmap, typ, []any{5, nil, 7}, scalar.WriterOptions{})
+	ints := func(values ...int32) string { return string(must(binary.Append(nil, binary.BigEndian, values))) }
+	const headSize = 100
+	head := string(binary.BigEndian.AppendUint64(nil, 1493475289347502)) + ints(1, headSize, 2) +
+		"\x00\x01m" + ints(1) + "\x00\x06bitmap" + ints(-1, 0) +
+		"\x00\x01n" + ints(1) + "\x00\x0crange-bitmap" + ints(headSize, int32(len(index)))
+	file := slices.Concat([]byte(head), make([]byte, headSize-len(head)), index)
+	find := func(column string, file []byte) (*scalar.Reader, error) {
+		return scalar.OpenFileIndex(t.Context(), column, typ, bytes.NewReader(file), int64(len(file)), scalar.ReaderOptions{})
+	}
+	if got := must(must(find("n", file)).Where(t.Context(), "n", scalar.Greater("n", 5))); got.String() != "{2}" {
+		t.Error(got)
+	}
+	if _, err := find("m", file); !errors.Is(err, scalar.ErrNoIndex) {
+		t.Error(err)
+	}
+	for size := range headSize + 20 {
+		if _, err := find("n", file[:size]); !errors.Is(err, scalar.ErrCorrupt) {
+			t.Errorf("cut to %d bytes: %v", size, err)
+		}
+	}
 }
 
 type countingReader struct {

@@ -71,9 +71,10 @@ func TestPeerJavaAndTarnReadEachOther(t *testing.T) {
 	eachFormat(t, func(t *testing.T, r *rand.Rand, kind scalar.Kind, typ scalar.Type) {
 		for round, compression := range []string{"none", "zstd", "lz4", "none"} {
 			values, path := randomValues(r, typ, 2000), filepath.Join(t.TempDir(), "index")
-			if round == 3 {
+			switch round {
+			case 3:
 				values = make([]any, 5)
-			} else if round == 2 { // long runs of rows, which version 2 keeps as bitmaps
+			case 2: // long runs of rows, which version 2 keeps as bitmaps
 				values = append(values, slices.Repeat(values[:1], 3000)...)
 			}
 			java("format", kind, typ, len(values), kind+"-index.compression", compression, "chunk-size", "100b",

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -172,7 +173,9 @@ func literalOf(value any) literal {
 		return v
 	case bool:
 		return literal{formBoolean, strings.ToUpper(fmt.Sprint(v))}
-	case int, int8, int16, int32, int64, uint, uint8, uint16, uint32, uint64, float32, float64, Number:
+	case int:
+		return literal{formNumber, strconv.Itoa(v)}
+	case int8, int16, int32, int64, uint, uint8, uint16, uint32, uint64, float32, float64, Number:
 		s := fmt.Sprint(v)
 		if s == "" || numberLength(s) < len(s) { // such as NaN
 			return literal{formString, s}

@@ -30,10 +30,6 @@ func readBitmap(r *cursor) (*roaring.Bitmap, error) {
 		r.Next(int(n))
 		err = b.Validate()
 	}
-	if errors.Is(err, roaring.ErrRunIntervalSize) { // wasteful, but other writers are free to be
-		b.RunOptimize()
-		err = b.Validate()
-	}
 	if err != nil {
 		return nil, corruptf("a bitmap cannot be read: %v", err)
 	}
@@ -78,6 +74,7 @@ type collector struct {
 }
 
 const (
+	fewRows     = 64 // below which there is no choice worth making
 	sparseBatch = 1 << 14
 	wordsPerRow = 16 // up to which clearing and scanning bits is quicker than sorting
 )
@@ -112,10 +109,14 @@ func (c *collector) flush() {
 			c.dense[row>>6] |= 1 << (row & 63)
 		}
 	} else {
-		slices.Sort(c.sparse)
-		c.addPart(c.First, roaring.BitmapOf(c.sparse...))
+		c.addPart(c.First, c.sparseRows())
 	}
 	c.sparse = c.sparse[:0]
+}
+
+func (c *collector) sparseRows() *roaring.Bitmap {
+	slices.Sort(c.sparse)
+	return roaring.BitmapOf(c.sparse...)
 }
 
 func (c *collector) addPart(base int64, rows *roaring.Bitmap) {
@@ -152,6 +153,9 @@ func (c *collector) addSet(set rowSet) error {
 }
 
 func (c *collector) finish() *roaring64.Bitmap {
+	if c.parts == nil && c.dense == nil && c.beyond == nil && len(c.sparse) < fewRows {
+		return shift(c.sparseRows(), c.First+c.Offset)
+	}
 	if c.flush(); c.dense != nil {
 		c.addPart(c.First, roaring.FromDense(c.dense, false))
 	}

@@ -13,7 +13,7 @@ type (
 	page  [pageRows / 64]uint64
 	// A strip is the part of a page that is searched at once. A shorter one runs out of rows
 	// after fewer slices, and a longer one takes fewer calls.
-	strip [64]uint64
+	strip [32]uint64
 )
 
 const pageRows = 1 << 16
@@ -86,27 +86,42 @@ type descent struct {
 
 // run adds those of some rows that are wanted. It changes the rows.
 func (d *descent) run(node *decision, rows *strip) {
-	for ; node != nil && !node.all; node = node.zero {
-		bits := (*strip)(d.pages[node.bit][d.at:])
-		if node.one == nil {
-			if !narrow(rows, rows, bits, ^uint64(0)) {
-				return
-			}
-			continue
-		}
-		if ones := &d.ones[node.bit]; narrow(ones, rows, bits, 0) {
-			d.run(node.one, ones)
-		}
-		if node.zero == nil || !narrow(rows, rows, bits, ^uint64(0)) {
+	const flipped = ^uint64(0)
+	result := (*strip)(d.result[d.at:])
+	for left := true; left && node != nil; {
+		if node.all {
+			divert(result, rows, rows, 0)
 			return
 		}
-	}
-	if node != nil {
-		result := (*strip)(d.result[d.at:])
-		for i := range result {
-			result[i] |= rows[i]
+		switch bits, ones := (*strip)(d.pages[node.bit][d.at:]), &d.ones[node.bit]; {
+		case node.one == nil:
+			left, node = narrow(rows, rows, bits, flipped), node.zero
+		case node.zero == nil:
+			left, node = narrow(rows, rows, bits, 0), node.one
+		case node.one.all:
+			left, node = divert(result, rows, bits, 0), node.zero
+		case node.zero.all:
+			left, node = divert(result, rows, bits, flipped), node.one
+		default:
+			if narrow(ones, rows, bits, 0) {
+				d.run(node.one, ones)
+			}
+			left, node = narrow(rows, rows, bits, flipped), node.zero
 		}
 	}
+}
+
+// divert moves the rows whose bit differs from flip's to dst, and reports whether any are left.
+func divert(dst, rows, bits *strip, flip uint64) bool {
+	var left uint64
+	for i := 0; i < len(dst); i += 2 {
+		x, y := rows[i], rows[i+1]
+		movedX, movedY := x&(bits[i]^flip), y&(bits[i+1]^flip)
+		dst[i], dst[i+1] = dst[i]|movedX, dst[i+1]|movedY
+		rows[i], rows[i+1] = x^movedX, y^movedY
+		left |= (x ^ movedX) | (y ^ movedY)
+	}
+	return left != 0
 }
 
 // narrow keeps the rows whose bit differs from flip's, and reports whether there are any.
@@ -151,6 +166,10 @@ func (b *rangeBitmap) search(ctx context.Context, root *decision, present *roari
 		slices = append(slices, s)
 		return nil
 	})
+	var everyRow strip
+	for i := range everyRow {
+		everyRow[i] = ^uint64(0)
+	}
 	d, wanted := new(descent), roaring.New()
 	for p := present.Minimum() / pageRows; p <= present.Maximum()/pageRows && err == nil; p++ {
 		for bit, s := range slices {
@@ -160,10 +179,7 @@ func (b *rangeBitmap) search(ctx context.Context, root *decision, present *roari
 		}
 		d.result = page{}
 		for d.at = 0; d.at < len(d.result); d.at += len(strip{}) {
-			var rows strip
-			for i := range rows {
-				rows[i] = ^uint64(0)
-			}
+			rows := everyRow
 			d.run(root, &rows)
 		}
 		wanted.Or(roaring.AddOffset(roaring.FromDense(d.result[:], true), p*pageRows))

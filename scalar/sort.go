@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"cmp"
 	"context"
 	"math/bits"
 	"slices"
@@ -78,7 +79,9 @@ func (s *sorter) sortBatch(ctx context.Context, sink groupSink) error {
 		first, last := groups == 0, n == len(items)
 		tied := items[:n]
 		if items = items[n:]; s.wides != nil {
-			slices.SortStableFunc(tied, func(a, b item) int { return compare(s.wides[a.ref].value, s.wides[b.ref].value) })
+			slices.SortFunc(tied, func(a, b item) int {
+				return cmp.Or(compare(s.wides[a.ref].value, s.wides[b.ref].value), cmp.Compare(a.ref, b.ref))
+			})
 		}
 		if v := s.value(tied[0]); first && (!s.lowest.valid || compare(v, s.lowest) < 0) {
 			s.lowest = v
@@ -139,7 +142,7 @@ func sortPages(pages [][]item) []item {
 			continue
 		}
 		if len(part) < 128 {
-			slices.SortStableFunc(part, func(a, b item) int { return compare(Value{high: a.high}, Value{high: b.high}) })
+			slices.SortStableFunc(part, func(a, b item) int { return cmp.Compare(a.high, b.high) })
 			continue
 		}
 		var differing uint64
