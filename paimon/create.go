@@ -18,6 +18,7 @@ import (
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/scalar"
 	"github.com/tarn/tarn/storage"
+	"github.com/tarn/tarn/vector"
 )
 
 // ErrOtherReaders refuses a table's first Tarn archive without CreateOptions.ReadersUseTarn.
@@ -30,7 +31,7 @@ type CreateOptions struct {
 	// The first archive that Tarn adds to a table needs it.
 	ReadersUseTarn bool
 	// Options go over the table's own: those of an analyzer, with or without the prefix
-	// "full-text.", and global-index.row-count-per-shard; or those of a btree or bitmap index.
+	// "full-text.", and global-index.row-count-per-shard; or those of the other type of index.
 	Options map[string]string
 	// Threads, Memory and TempDir are as in engine.WriterOptions, for all shards together.
 	Threads int
@@ -73,6 +74,7 @@ type build struct {
 	change  *change
 	options map[string]string // of a full-text index
 	scalar  scalar.WriterOptions
+	vector  vector.WriterOptions
 	live    *roaring64.Bitmap
 	shards  []shard
 }
@@ -92,9 +94,12 @@ func (b *build) plan(ctx context.Context) (err error) {
 	}
 	column, entries := b.change.column, b.indexFiles(b.change.column, b.change.indexType)
 	var size int64
-	if b.change.indexType == FullText {
+	switch {
+	case b.change.indexType == FullText:
 		size, err = b.planText(entries)
-	} else {
+	case vector.Type(b.change.indexType).Check() == nil:
+		size, err = b.planVector(ctx)
+	default:
 		size, err = b.planScalar()
 	}
 	if err != nil {
@@ -220,6 +225,9 @@ func (b *build) writeShards(ctx context.Context) error {
 	atOnce := max(1, min(threads, len(b.shards), int(memory/leastShardMemory)))
 	options := engine.WriterOptions{Options: b.options, Threads: threads / atOnce, Memory: memory / int64(atOnce), TempDir: b.opts.TempDir}
 	return inParallel(ctx, atOnce, b.change.added, func(ctx context.Context, i int, e *indexEntry) error {
+		if b.vector.Type != "" {
+			return b.writeVector(ctx, e, rows[i], options.Threads, func() { progress.Done.Add(1) })
+		}
 		if e.Type != FullText {
 			return b.writeScalar(ctx, e, options.Memory, func(id int64) {
 				if rows[i].Contains(uint64(id)) {

@@ -23,7 +23,7 @@ func (b *build) planScalar() (rows int64, err error) {
 	case scalar.RangeBitmap:
 		return 0, unsupportedf("Java Paimon has no global index of the type %s, so its filters on the column would fail; use btree, or set file-index.range-bitmap.columns, whose indexes Tarn reads", kind)
 	default:
-		return 0, unsupportedf("Tarn builds full-text, btree and bitmap indexes, not %s; use Paimon's create_global_index", kind)
+		return 0, unsupportedf("Tarn builds full-text, btree, bitmap, ivf-flat, ivf-sq and ivf-pq indexes, not %s; use Paimon's create_global_index", kind)
 	}
 	if err := kind.Check(scalar.TypeOf(b.change.column.Type.name)); err != nil {
 		return 0, unsupportedf("the column %q has the type %s, which Tarn does not put in a %s index", b.opts.Column, b.change.column.Type.name, kind)

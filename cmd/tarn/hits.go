@@ -88,13 +88,18 @@ func (p *hitPrinter) findSnippets(rows []engine.Row) [][]highlight.Snippet {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, row := range rows {
 		group.Go(func() error {
-			for _, name := range p.stored {
-				snippets[i] = append(snippets[i], p.snippet(row, name))
-			}
+			snippets[i] = p.snippetsOf(row)
 			return nil
 		})
 	}
 	_ = group.Wait() // none fails
+	return snippets
+}
+
+func (p *hitPrinter) snippetsOf(row engine.Row) (snippets []highlight.Snippet) {
+	for _, name := range p.stored {
+		snippets = append(snippets, p.snippet(row, name))
+	}
 	return snippets
 }
 

@@ -90,7 +90,7 @@ also takes an http, https, s3 or hdfs URL.`,
 		SuggestionsMinimumDistance: 2,
 	}
 	root.SetOut(c.Out)
-	root.AddCommand(newIndex(c), newSearch(c), newInspect(c), newVerify(c), newAnalyze(c), newMerge(c), newTable(c), newConvert(c))
+	root.AddCommand(newIndex(c), newSearch(c), newNearest(c), newInspect(c), newVerify(c), newAnalyze(c), newMerge(c), newTable(c), newConvert(c))
 	return root
 }
 

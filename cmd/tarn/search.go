@@ -25,6 +25,7 @@ type searchCommand struct {
 	count, explain, stats, asJSON, snippets bool
 	nativeScores                            bool
 	table                                   tableSearchFlags
+	hybrid                                  hybridFlags
 }
 
 func newSearch(c *console.Console) *cobra.Command {
@@ -67,6 +68,7 @@ not this syntax is searched for as words:
 	flags.BoolVar(&s.asJSON, "json", false, "print a JSON object for each hit, with its whole stored row")
 	flags.BoolVar(&s.snippets, "snippets", false, "with --json, add each matching field's snippet as HTML")
 	s.table.addTo(cmd)
+	s.hybrid.addTo(cmd)
 	return cmd
 }
 
@@ -95,18 +97,22 @@ func (s *searchCommand) setAfter(cursor string) error {
 	return nil
 }
 
-func (s *searchCommand) run(ctx context.Context, text string, locations []string) error {
+// prepare checks the flags, and reads the files that they name.
+func (s *searchCommand) prepare(ctx context.Context, locations []string) (err error) {
 	if err := s.checkFlags(locations); err != nil {
 		return err
 	}
-	var err error
 	if s.options.PreFilter, err = readRowIDs(ctx, s.preFilter); err != nil {
 		return err
 	}
-	if s.options.Deleted, err = readRowIDs(ctx, s.deleted); err != nil {
+	s.options.Deleted, err = readRowIDs(ctx, s.deleted)
+	return err
+}
+
+func (s *searchCommand) run(ctx context.Context, text string, locations []string) (err error) {
+	if err := s.prepare(ctx, locations); err != nil {
 		return err
 	}
-
 	const attempts = 3
 	for range attempts {
 		var outdated bool
@@ -130,11 +136,14 @@ func (s *searchCommand) attempt(ctx context.Context, text string, locations []st
 			return false, err
 		}
 		a.column = "" // the table has taken it into account
+		if s.hybrid.query != nil {
+			return false, a.runHybrid(ctx, text)
+		}
 		return false, a.run(ctx, text)
 	case err != nil:
 		return false, err
-	case s.table.given():
-		return false, usagef("--where, --mode, --select, --partition, --snapshot and --tag are for a SOURCE that is a Paimon table")
+	case s.table.given(), s.hybrid.query != nil:
+		return false, usagef("--where, --mode, --select, --partition, --snapshot, --tag and --vector are for a SOURCE that is a Paimon table")
 	}
 	if a.index, err = o.openSearchable(ctx, allShards(sources), s.options.PreFilter, s.nativeScores); err == nil {
 		err = a.run(ctx, text)
@@ -150,6 +159,10 @@ func (s *searchCommand) checkFlags(locations []string) error {
 		return usagef("--count cannot go with --explain, --snippets or --after")
 	case s.snippets && !s.asJSON:
 		return usagef("--snippets needs --json")
+	case s.hybrid.query == nil && s.hybrid.tuned():
+		return usagef("--vector-column, --vector-weight, --nprobe, --ranker and --candidates need --vector")
+	case s.hybrid.query != nil && (s.count || s.explain || s.stats || s.options.After != nil || s.options.MinScore != nil):
+		return usagef("--vector cannot go with --count, --explain, --stats, --after or --min-score")
 	}
 	return checkOneStdin(append([]string{s.preFilter, s.deleted}, locations...)...)
 }

@@ -13,13 +13,15 @@ import (
 )
 
 // makeTable runs "maketable FOLDER TEXT...". The folder has the table's schema and first
-// snapshot, and gets their manifests and a row for each text, in the partition dt=a.
+// snapshot, and gets their manifests and a row for each text, in the partition dt=a. Row i
+// has the vector [i, 1].
 func makeTable(ts *testscript.TestScript, _ bool, args []string) {
 	type row struct {
-		ID      int    `parquet:"id"`
-		Content string `parquet:"content"`
-		Note    string `parquet:"note,optional"`
-		DT      string `parquet:"dt"`
+		ID      int       `parquet:"id"`
+		Content string    `parquet:"content"`
+		Note    string    `parquet:"note,optional"`
+		DT      string    `parquet:"dt"`
+		Emb     []float32 `parquet:"emb,list"`
 	}
 	type file struct {
 		Name  string `avro:"_FILE_NAME"`
@@ -40,7 +42,7 @@ func makeTable(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	var rows []row
 	for i, text := range args[1:] {
-		rows = append(rows, row{ID: i, Content: text, DT: "a"})
+		rows = append(rows, row{ID: i, Content: text, DT: "a", Emb: []float32{float32(i), 1}})
 	}
 	var data bytes.Buffer
 	ts.Check(parquet.Write(&data, rows))

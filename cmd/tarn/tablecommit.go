@@ -13,6 +13,7 @@ import (
 
 	"github.com/tarn/tarn/internal/console"
 	"github.com/tarn/tarn/paimon"
+	"github.com/tarn/tarn/vector"
 )
 
 // A commitCommand is create-index or drop-index.
@@ -28,7 +29,7 @@ func (x *commitCommand) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&x.Column, "column", "", "the index's column, by `NAME`")
-	flags.StringVar(&x.Type, "type", paimon.FullText, "the index's `TYPE`: full-text, btree or bitmap")
+	flags.StringVar(&x.Type, "type", paimon.FullText, "the index's `TYPE`: full-text, btree, bitmap, ivf-flat, ivf-sq or ivf-pq")
 	x.part.addPartitionsTo(cmd)
 	flags.BoolVar(&x.NoOtherWriters, "no-other-writers", false, "state that nothing else writes to the table, and that no catalog keeps its snapshots")
 }
@@ -142,7 +143,7 @@ func (x *commitCommand) create(ctx context.Context, args []string) error {
 	}
 	x.Remark("%s: snapshot %d indexes %s more, in %s of %s in all, in %s", displayName(args[0]), commit.Snapshot, console.Count(commit.Rows, "row"),
 		console.Count(int64(commit.Added), "file"), console.Size(commit.Bytes), console.Duration(time.Since(start)))
-	if x.Type != paimon.FullText {
+	if x.Type != paimon.FullText && vector.Type(x.Type).Check() != nil {
 		x.Remark("Paimon's own filters on %s will now leave out rows that are appended later, until those are indexed too;", x.Column)
 		x.Remark("set the table's scalar-index.search-mode to full to prevent that")
 	}

@@ -58,6 +58,9 @@ class Peer:
         self.append([{name: value for name, _, value in TYPED}])
         self.append([{}])
 
+    def create_with_vectors(self) -> None:
+        self.create([], pa.schema([("content", pa.string()), ("emb", pa.list_(pa.float32()))]))
+
     def append(self, rows: list[Row]) -> None:
         self.write(pa.Table.from_pylist(rows, PyarrowFieldParser.from_paimon_schema(self.table().fields)))
 
@@ -106,10 +109,17 @@ class Peer:
             builder.with_partition_filter(table.new_read_builder().new_predicate_builder().equal("dt", dt))
         return self.hits(builder.execute_local())
 
+    def nearest(self, vector: list[float], limit: int) -> list[Row]:
+        builder = self.table().new_vector_search_builder().with_vector_column("emb").with_query_vector(vector)
+        return self.hits(builder.with_limit(limit).execute_local())
+
     def hybrid(self, ranker: str, routes: list[Row], limit: int) -> list[Row]:
         builder = self.table().new_hybrid_search_builder().with_ranker(ranker).with_limit(limit)
         for route in routes:
-            builder.add_full_text_route(route["column"], route["query"], route["limit"], route["weight"])
+            if "vector" in route:
+                builder.add_vector_route(route["column"], route["vector"], route["limit"], route["weight"])
+            else:
+                builder.add_full_text_route(route["column"], route["query"], route["limit"], route["weight"])
         return self.hits(builder.execute_local())
 
     def hits(self, result: Any) -> list[Row]:
