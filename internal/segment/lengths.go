@@ -51,6 +51,9 @@ func (f *Field) Norms(fetcher *archive.Fetcher, key int) postings.Norms {
 	block := f.lengthsBlock(key)
 	norms := archive.Cached[postings.Norms](fetcher, block.Offset)
 	if norms == nil {
+		if pair := key ^ 1; pair < postings.Keys(f.Docs) { // a search seldom needs only one, and one read gets both
+			f.wantNorms(fetcher, pair)
+		}
 		if norms = archive.Load[postings.Norms](fetcher, block, f.lengthsDecoder(key)); norms == nil {
 			return noNorms[:]
 		}
@@ -61,9 +64,13 @@ func (f *Field) Norms(fetcher *archive.Fetcher, key int) postings.Norms {
 // WantNorms adds the field's norms to the next round, as far as it has room.
 func (f *Field) WantNorms(fetcher *archive.Fetcher) {
 	for key := range postings.Keys(f.Docs) {
-		block := f.lengthsBlock(key)
-		if archive.Cached[postings.Norms](fetcher, block.Offset) == nil && !fetcher.Want(block, f.lengthsDecoder(key)) {
+		if !f.wantNorms(fetcher, key) {
 			return
 		}
 	}
+}
+
+func (f *Field) wantNorms(fetcher *archive.Fetcher, key int) bool {
+	block := f.lengthsBlock(key)
+	return archive.Cached[postings.Norms](fetcher, block.Offset) != nil || fetcher.Want(block, f.lengthsDecoder(key))
 }
