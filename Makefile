@@ -7,7 +7,7 @@ FUZZTIME ?= 5m
 .PHONY: build demo test lint fuzz bench clean
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o $(TARN) ./cmd/tarn
+	CGO_ENABLED=0 go build -o $(TARN) ./cmd/tarn
 
 # Indexes the sources and documents that come with Go, and searches them.
 demo: build
