@@ -54,7 +54,7 @@ func (e *engine) index(data *dataset, a *analysis) (*protocol.Index, error) {
 }
 
 // buildAll sees that each running engine has its index, and returns all the figures that there are.
-func (s *session) buildAll(t table, data *dataset, timed bool) (map[*engine]*build, error) {
+func (s *driver) buildAll(t table, data *dataset, timed bool) (map[*engine]*build, error) {
 	builds := map[*engine]*build{}
 	for _, e := range t.engines() {
 		index, err := e.index(data, t.analysis)
@@ -79,14 +79,14 @@ func (s *session) buildAll(t table, data *dataset, timed bool) (map[*engine]*bui
 
 // wantsFresh reports whether an engine's index must come from this run. Tarn's code changes between
 // runs, so its old index only serves when Tarn runs alone. A peer's is only built again to be timed.
-func (s *session) wantsFresh(e *engine, timed bool) bool {
+func (s *driver) wantsFresh(e *engine, timed bool) bool {
 	if e.indexer() != tarnProgram {
 		return s.rebuild && timed
 	}
 	return s.rebuild || len(s.running([]*engine{lucene, tantivy, bleve, reference})) > 0
 }
 
-func (s *session) build(e *engine, index *protocol.Index, timed bool) (*build, error) {
+func (s *driver) build(e *engine, index *protocol.Index, timed bool) (*build, error) {
 	name := filepath.Base(index.Path)
 	log.Printf("building %s", name)
 	if err := os.RemoveAll(index.Path + ".json"); err != nil {

@@ -39,7 +39,7 @@ func (c *cell) request(e *engine) *protocol.Search {
 const checkedQueries = 30
 
 // cells returns the cells of a table that the flags choose and that have queries.
-func (s *session) cells(t table, data *dataset) ([]*cell, error) {
+func (s *driver) cells(t table, data *dataset) ([]*cell, error) {
 	source, err := newQuerySource(data, t.analysis, s.datasets.webQueries(t.data))
 	if err != nil {
 		return nil, err

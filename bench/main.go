@@ -86,8 +86,8 @@ func main() {
 	}
 }
 
-// A session is one run of the command.
-type session struct {
+// A driver holds the state of one run of the command.
+type driver struct {
 	*settings
 	tools    *toolchain
 	datasets *datasets
@@ -103,14 +103,14 @@ func run(s *settings) error {
 	if err != nil {
 		return err
 	}
-	session := &session{settings: s, tools: tools, datasets: datasets, built: map[string]bool{}}
-	tables := session.chosenTables()
+	driver := &driver{settings: s, tools: tools, datasets: datasets, built: map[string]bool{}}
+	tables := driver.chosenTables()
 	if len(tables) == 0 {
 		return errors.New("no table fits these flags")
 	}
 	var needed []*program
 	for _, t := range tables {
-		for _, e := range session.running(t.engines()) {
+		for _, e := range driver.running(t.engines()) {
 			needed = append(needed, e.program, e.indexer())
 		}
 	}
@@ -120,7 +120,7 @@ func run(s *settings) error {
 	var disagreements []error
 	for _, t := range tables {
 		start := time.Now()
-		err := session.runTable(t)
+		err := driver.runTable(t)
 		if _, ok := errors.AsType[*disagreement](err); ok {
 			disagreements = append(disagreements, fmt.Errorf("%s: %w", t.name, err))
 		} else if err != nil {
@@ -131,7 +131,7 @@ func run(s *settings) error {
 	return errors.Join(disagreements...)
 }
 
-func (s *session) chosenTables() []table {
+func (s *driver) chosenTables() []table {
 	var tables []table
 	for _, suite := range suites {
 		for _, t := range suite.tables {
@@ -145,11 +145,11 @@ func (s *session) chosenTables() []table {
 	return tables
 }
 
-func (s *session) running(engines []*engine) []*engine {
+func (s *driver) running(engines []*engine) []*engine {
 	return slices.DeleteFunc(slices.Clone(engines), func(e *engine) bool { return !s.engines.has(e.name) })
 }
 
-func (s *session) runTable(t table) error {
+func (s *driver) runTable(t table) error {
 	data, err := s.datasets.get(t.data)
 	if err != nil {
 		return err

@@ -107,7 +107,7 @@ func (c contestant) notePeak(cells []*cell) error {
 }
 
 // measure fills in the cells' figures.
-func (s *session) measure(t table, data *dataset, cells []*cell) error {
+func (s *driver) measure(t table, data *dataset, cells []*cell) error {
 	if len(cells) == 0 {
 		return nil
 	}
@@ -165,7 +165,7 @@ func takeTurns(contestants []contestant, cells []*cell, budget time.Duration) er
 }
 
 // keepPeerFigures saves those of the peers that ran, and loads those of the others.
-func (s *session) keepPeerFigures(t table, data *dataset, cells []*cell) error {
+func (s *driver) keepPeerFigures(t table, data *dataset, cells []*cell) error {
 	for _, e := range t.peers {
 		for _, c := range cells {
 			key := fingerprint(data.path, t.analysis.name, e.label, e.reads, c.request(e))

@@ -24,7 +24,7 @@ type runner struct {
 
 // start runs a program on so many cores, or on all if that is 0. If Tarn is being profiled,
 // the file is named for task.
-func (s *session) start(p *program, cores int, task string) (*runner, error) {
+func (s *driver) start(p *program, cores int, task string) (*runner, error) {
 	command := s.tools.commands[p]
 	r := &runner{name: p.name, cmd: exec.Command(command[0], command[1:]...)}
 	if s.profiles != "" && (p == tarnProgram || p == pureGoProgram) {
