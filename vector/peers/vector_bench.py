@@ -18,6 +18,7 @@ import faiss
 import numpy as np
 import paimon_vindex as pv
 import vindex
+from matplotlib.figure import Figure
 
 LIMIT = 10
 PASSES = 3
@@ -128,19 +129,25 @@ def main() -> None:
     parser.add_argument("--probes", type=int, nargs="+", default=[4, 16, 64])
     parser.add_argument("--metric", choices=["l2", "inner_product"], default="l2")
     parser.add_argument("--types", nargs="+", default=["ivf-flat", "ivf-sq", "ivf-pq"])
+    parser.add_argument("--plot", help="an image to draw the table in")
     args = parser.parse_args()
+    figure = Figure(figsize=(3.6 * len(args.types), 3.2), layout="constrained")
     bench = Bench(args)
     engines = {"Tarn": bench.tarn, "paimon-vindex": bench.paimon, "FAISS": bench.faiss}
     print("| Index | Engine | Build |", *(f"{n} probes |" for n in args.probes))
     print("|---|---|" + "--:|" * (1 + len(args.probes)))
-    for kind in args.types:
+    for column, kind in enumerate(args.types, 1):
+        axes = figure.add_subplot(1, len(args.types), column)
+        axes.set(title=kind, xlabel="recall@10", ylabel="queries/s", yscale="log")
         for name, measure in engines.items():
             build, runs = measure(kind)
-            cells = (
-                f"{args.queries / seconds:,.0f} at {bench.recall(ids):.3f} |"
-                for seconds, ids in runs
-            )
+            points = [(bench.recall(ids), args.queries / took) for took, ids in runs]
+            cells = (f"{rate:,.0f} at {recall:.3f} |" for recall, rate in points)
             print(f"| `{kind}` | {name} | {build:.2f} s |", *cells, flush=True)
+            axes.plot(*zip(*points, strict=True), marker="o", label=name)
+        axes.legend()
+    if args.plot:
+        figure.savefig(args.plot)
 
 
 if __name__ == "__main__":
