@@ -55,7 +55,7 @@ func (t *Table) newPlanner(where scalar.Predicate, fast bool) (*planner, error) 
 			}
 		}
 		if len(p.indexes[s]) > 0 {
-			p.use.Indexes = append(p.use.Indexes, columnIndex{subject: s})
+			p.use.Indexes = append(p.use.Indexes, columnIndex{subject: s, Several: len(p.indexes[s]) > 1})
 		}
 	}
 	p.omitting = p.use.omitting(filter)
@@ -151,7 +151,7 @@ func (p *planner) indexUse(groups []*rowGroup) indexUse {
 }
 
 func (p *planner) useOf(x *usableIndex, s subject, groups []*rowGroup) (use columnIndex, total int64) {
-	use.subject = s
+	use.subject, use.Several = s, len(p.indexes[s]) > 1
 	seen := map[*indexEntry]bool{}
 	for _, g := range groups {
 		covered, rows, files := x.coverage(g)

@@ -138,6 +138,9 @@ type indexUse struct {
 
 type columnIndex struct {
 	subject
+	// Several says that the column has indexes of several types. Only one is used, so the rows
+	// that it lacks are checked against the data in every mode.
+	Several bool         `json:"several,omitempty"`
 	Covered [][2]int64   `json:"covered,omitempty"` // first and last ids
 	Files   []indexEntry `json:"files,omitempty"`   // without those that their keys rule out
 }
@@ -163,8 +166,10 @@ func (u *indexUse) indexFor(c *scalar.Condition) *columnIndex {
 func (u *indexUse) omitting(f *scalar.Filter) map[*scalar.Condition]bool {
 	var indexed func(f *scalar.Filter) []*scalar.Condition
 	indexed = func(f *scalar.Filter) (all []*scalar.Condition) {
-		if f.Condition != nil && u.indexFor(f.Condition) != nil {
-			return f.Conditions()
+		if f.Condition != nil {
+			if x := u.indexFor(f.Condition); x != nil && !x.Several {
+				return f.Conditions()
+			}
 		}
 		for _, part := range f.Parts {
 			some := indexed(part)

@@ -185,6 +185,16 @@ func TestModesAndMatch(t *testing.T) {
 	}
 }
 
+func TestFastModeOmitsNothingFromAColumnWithTwoIndexTypes(t *testing.T) {
+	f := partlyIndexed(t)
+	f.indexColumn(t, "id", scalar.Bitmap)
+	f.appendTexts("d", "pond")
+	got := scannedIDs(t, ScanOptions{}, f.planLines(t, PlanOptions{Where: must(scalar.Parse("id >= 3")), Mode: Fast})...)
+	if fmt.Sprint(got) != "[3 4 5 6 7]" {
+		t.Errorf("got %v, want every row from 3", got)
+	}
+}
+
 func TestPlanningReadsOnlyMetadata(t *testing.T) {
 	f := partlyIndexed(t)
 	for _, folder := range []string{"index", "dt=a", "dt=b", "dt=c"} {
