@@ -34,6 +34,14 @@ type ContextReaderAt interface {
 	ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error)
 }
 
+// ReadAt reads from a source, and gives it ctx if it is a ContextReaderAt.
+func ReadAt(ctx context.Context, src io.ReaderAt, p []byte, offset int64) (int, error) {
+	if remote, ok := src.(ContextReaderAt); ok {
+		return remote.ReadAtContext(ctx, p, offset)
+	}
+	return src.ReadAt(p, offset)
+}
+
 // Options say how an archive is read.
 type Options struct {
 	// Cache holds the decoded blocks. Nil means one cache of DefaultCacheSize

@@ -3,10 +3,8 @@ package paimon
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tarn/tarn/scalar"
 	"github.com/tarn/tarn/storage"
@@ -32,9 +30,9 @@ func (t *Table) Plan(ctx context.Context, opts PlanOptions) ([]*Split, error) {
 }
 
 func (t *Table) planSplits(ctx context.Context, opts PlanOptions) (splits []*Split, err error) {
-	mode := Mode(strings.ToLower(cmp.Or(string(opts.Mode), t.schema.Options["scalar-index.search-mode"], t.schema.Options["global-index.search-mode"], string(Full))))
-	if mode != Fast && mode != Full && mode != Detail {
-		return nil, fmt.Errorf("unknown search mode %q; the modes are fast, full and detail", mode)
+	mode, err := t.searchMode(opts.Mode, "scalar-index", Full)
+	if err != nil {
+		return nil, err
 	}
 	size, sizeErr := memoryOption(t.schema.Options, "source.split.target-size")
 	columns, projectionErr := t.Projection(opts.Columns...)

@@ -34,6 +34,17 @@ const (
 	Detail Mode = "detail"
 )
 
+// searchMode returns the mode that was asked for, or else the table's for a kind of index,
+// or else its mode for all kinds, or else the fallback.
+func (t *Table) searchMode(asked Mode, kind string, fallback Mode) (Mode, error) {
+	options := t.schema.Options
+	mode := Mode(strings.ToLower(cmp.Or(string(asked), options[kind+".search-mode"], options["global-index.search-mode"], string(fallback))))
+	if mode != Fast && mode != Full && mode != Detail {
+		return "", fmt.Errorf("unknown search mode %q; the modes are fast, full and detail", mode)
+	}
+	return mode, nil
+}
+
 // TextOptions say which column to search, and how.
 type TextOptions struct {
 	// Column may be empty if only one column has a full-text index.
@@ -68,10 +79,9 @@ func (t *Table) Text(ctx context.Context, opts TextOptions) (*TextIndex, error) 
 
 func (x *TextIndex) load(ctx context.Context, opts TextOptions) (err error) {
 	t := x.table
-	mode := Mode(strings.ToLower(cmp.Or(string(opts.Mode), t.schema.Options["full-text-index.search-mode"], t.schema.Options["global-index.search-mode"], string(Fast))))
+	mode, err := t.searchMode(opts.Mode, "full-text-index", Fast)
 	switch {
-	case mode != Fast && mode != Full && mode != Detail:
-		return fmt.Errorf("unknown search mode %q; the modes are fast, full and detail", mode)
+	case err != nil:
 	case !t.schema.hasPrimaryKey():
 		err = t.schema.checkDataEvolution()
 	case mode != Fast:

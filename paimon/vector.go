@@ -2,12 +2,10 @@ package paimon
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -50,9 +48,9 @@ func (t *Table) Vector(ctx context.Context, opts VectorOptions) (*VectorIndex, e
 
 func (x *VectorIndex) load(ctx context.Context, opts VectorOptions) (err error) {
 	t := x.table
-	mode := Mode(strings.ToLower(cmp.Or(string(opts.Mode), t.schema.Options["vector-index.search-mode"], t.schema.Options["global-index.search-mode"], string(Fast))))
-	if mode != Fast && mode != Full && mode != Detail {
-		return fmt.Errorf("unknown search mode %q; the modes are fast, full and detail", mode)
+	mode, err := t.searchMode(opts.Mode, "vector-index", Fast)
+	if err != nil {
+		return err
 	}
 	if !t.HasRowIDs() {
 		return unsupportedf("Tarn searches vectors only in a data-evolution table")

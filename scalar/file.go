@@ -36,13 +36,7 @@ func (f *file) read(ctx context.Context, e extent) ([]byte, error) {
 		return nil, err
 	}
 	data := make([]byte, e.size)
-	var n int
-	var err error
-	if distant, ok := f.src.(archive.ContextReaderAt); ok {
-		n, err = distant.ReadAtContext(ctx, data, e.offset)
-	} else {
-		n, err = f.src.ReadAt(data, e.offset)
-	}
+	n, err := archive.ReadAt(ctx, f.src, data, e.offset)
 	switch {
 	case n == len(data):
 		return data, nil

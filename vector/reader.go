@@ -119,12 +119,7 @@ func (r *Reader) read(ctx context.Context, offset, size int64) (data []byte, err
 		return nil, err
 	}
 	data = make([]byte, size)
-	var n int
-	if remote, ok := r.src.(archive.ContextReaderAt); ok {
-		n, err = remote.ReadAtContext(ctx, data, offset)
-	} else {
-		n, err = r.src.ReadAt(data, offset)
-	}
+	n, err := archive.ReadAt(ctx, r.src, data, offset)
 	switch {
 	case n == len(data):
 		return data, nil
