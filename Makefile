@@ -3,8 +3,9 @@
 TARN := bin/tarn
 GOROOT_DIR = $(shell go env GOROOT)
 FUZZTIME ?= 5m
+SOAKTIME ?= 10m
 
-.PHONY: build demo test lint fuzz bench clean
+.PHONY: build demo test stress soak lint fuzz bench clean
 
 build:
 	CGO_ENABLED=0 go build -o $(TARN) ./cmd/tarn
@@ -18,10 +19,18 @@ demo: build
 test:
 	go test ./...
 
+# The sweeps in full, and the tests of limits and scale.
+stress:
+	go test -p 1 -tags stress -timeout 2h ./...
+
+# Many goroutines on shared readers, under the race detector. Needs a C compiler.
+soak:
+	TARN_SOAK=$(SOAKTIME) go test -race -count=1 -timeout 0 -run Soak ./engine ./capi
+
 # Needs golangci-lint.
 lint:
 	go vet ./...
-	golangci-lint run --build-tags peers ./...
+	golangci-lint run --build-tags peers,stress ./...
 
 fuzz:
 	for target in $$(go test ./fuzz -list '^Fuzz' | grep '^Fuzz'); do \

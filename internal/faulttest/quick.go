@@ -1,0 +1,6 @@
+//go:build !stress
+
+package faulttest
+
+// Stress is true under "make stress", where sweeps leave nothing out.
+const Stress = false
