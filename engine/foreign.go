@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/ftindex"
 	"github.com/tarn/tarn/internal/segment"
 )
@@ -20,19 +21,15 @@ var ErrNotForeign = errors.New("the archive is in Tarn's format already")
 // More of them than cores would be no faster.
 var conversions = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 
-// ConvertOptions are as in WriterOptions. On top of Memory, each thread holds one of the
-// foreign archive's segments as it is stored.
-type ConvertOptions struct {
-	Threads int
-	Memory  int64
-	TempDir string
-}
+// ConvertOptions is the old name of BuildOptions.
+type ConvertOptions = BuildOptions
 
 // Convert rewrites an archive of Paimon's native engine as one of Tarn's. The result gives
 // the answers that Open gives on src, without the cost of converting it in each process.
 // Its options include native-analysis, so queries are still analysed as its rows were.
-func Convert(ctx context.Context, out io.Writer, src io.ReaderAt, opts ConvertOptions) (int64, error) {
-	_, err := archive.Open(ctx, src, archive.Options{ExactReads: true})
+// On top of opts.Memory, each thread holds one of the foreign archive's segments as it is stored.
+func Convert(ctx context.Context, out io.Writer, src io.ReaderAt, opts BuildOptions) (int64, error) {
+	_, err := blockio.Open(ctx, src, blockio.Options{ExactReads: true})
 	if err == nil {
 		return 0, ErrNotForeign
 	}
@@ -48,7 +45,7 @@ func Convert(ctx context.Context, out io.Writer, src io.ReaderAt, opts ConvertOp
 }
 
 // openForeign opens what a foreign archive converts to, which may be in the cache.
-func openForeign(ctx context.Context, foreign *archive.Foreign) (*archive.Reader, error) {
+func openForeign(ctx context.Context, foreign *archive.Foreign) (*blockio.Reader, error) {
 	index, err := ftindex.Open(ctx, foreign)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func expectForeignRows(t *testing.T, r *engine.Reader, text string, want ...uint
 func TestForeignAnalysisSurvivesConverting(t *testing.T) {
 	data := foreignArchive("cafe\u0301 lakes", "café lake", "willing")
 	var converted bytes.Buffer
-	if n, err := engine.Convert(t.Context(), &converted, bytes.NewReader(data), engine.ConvertOptions{}); err != nil || n != int64(converted.Len()) {
+	if n, err := engine.Convert(t.Context(), &converted, bytes.NewReader(data), engine.BuildOptions{}); err != nil || n != int64(converted.Len()) {
 		t.Fatal(n, err)
 	}
 	for i, data := range [][]byte{data, converted.Bytes()} {
@@ -57,7 +57,7 @@ func TestForeignAnalysisSurvivesConverting(t *testing.T) {
 			t.Errorf("archive %d has the options %v and is described as %+v", i, r.Options().Map(), r.Info())
 		}
 	}
-	if _, err := engine.Convert(t.Context(), io.Discard, bytes.NewReader(converted.Bytes()), engine.ConvertOptions{}); !errors.Is(err, engine.ErrNotForeign) {
+	if _, err := engine.Convert(t.Context(), io.Discard, bytes.NewReader(converted.Bytes()), engine.BuildOptions{}); !errors.Is(err, engine.ErrNotForeign) {
 		t.Errorf("converting twice: %v", err)
 	}
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/oracle"
 	"github.com/tarn/tarn/query"
 )
@@ -31,13 +32,13 @@ var forgeries = flag.Int("forgeries", 60, "how many times to alter each section 
 type forger struct {
 	data     []byte
 	sections []archive.Section
-	blocks   []archive.Block // the head first
+	blocks   []blockio.Block // the head first
 }
 
 // newForger finds where each block ends by its checksum.
 func newForger(data []byte) *forger {
 	f := &forger{data: data, sections: open(data).Info().Sections}
-	f.blocks = []archive.Block{{Size: f.sections[0].Offset + f.sections[0].Size}}
+	f.blocks = []blockio.Block{{Size: f.sections[0].Offset + f.sections[0].Size}}
 	table := crc32.MakeTable(crc32.Castagnoli)
 	for _, s := range f.sections[1:] {
 		for start := s.Offset; start < s.Offset+s.Size; start = f.blocks[len(f.blocks)-1].End() {
@@ -45,21 +46,21 @@ func newForger(data []byte) *forger {
 			for sum := uint32(0); end == start || sum != binary.LittleEndian.Uint32(data[end:]); end++ {
 				sum = crc32.Update(sum, table, data[end:end+1])
 			}
-			f.blocks = append(f.blocks, archive.Block{Offset: start, Size: end - start + archive.ChecksumSize})
+			f.blocks = append(f.blocks, blockio.Block{Offset: start, Size: end - start + blockio.ChecksumSize})
 		}
 	}
 	return f
 }
 
-func (f *forger) blockAt(at int64) archive.Block {
-	return f.blocks[slices.IndexFunc(f.blocks, func(b archive.Block) bool { return at < b.End() })]
+func (f *forger) blockAt(at int64) blockio.Block {
+	return f.blocks[slices.IndexFunc(f.blocks, func(b blockio.Block) bool { return at < b.End() })]
 }
 
 // with returns the archive with one byte replaced.
 func (f *forger) with(at int64, value byte) []byte {
 	data := slices.Clone(f.data)
 	data[at] = value
-	reseal := func(b archive.Block) { archive.Seal(data[:b.End()-archive.ChecksumSize], int(b.Offset)) }
+	reseal := func(b blockio.Block) { blockio.Seal(data[:b.End()-blockio.ChecksumSize], int(b.Offset)) }
 	reseal(f.blockAt(at))
 	for _, s := range f.sections[1:] {
 		if s.Offset <= at && at < s.Offset+s.Size {
@@ -195,7 +196,7 @@ func TestVerifyNoticesAListThatHasLostARow(t *testing.T) {
 	f := newForger(table(nil, "the lake", "a lake", "this lake").data)
 	terms := f.sections[2]
 	const recordSize = 4
-	r := open(f.with(terms.Offset+terms.Size-archive.ChecksumSize-recordSize, 2<<1))
+	r := open(f.with(terms.Offset+terms.Size-blockio.ChecksumSize-recordSize, 2<<1))
 	if n := must(r.Count(t.Context(), query.AnyWord("", "lake"), engine.SearchOptions{})); n != 2 {
 		t.Fatalf("the altered list has %d rows", n)
 	}

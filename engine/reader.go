@@ -8,6 +8,7 @@ import (
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/segment"
 	"github.com/tarn/tarn/tokenize"
 )
@@ -32,7 +33,7 @@ type Reader struct {
 // An archive of Paimon's native engine is read whole and converted in memory, as by Convert.
 // The result stays in the cache if it fits, and opening it again then reads only its header.
 func Open(ctx context.Context, src io.ReaderAt, opts ReaderOptions) (*Reader, error) {
-	a, err := archive.Open(ctx, src, archive.Options{Cache: opts.Cache, ExactReads: opts.ExactReads})
+	a, err := blockio.Open(ctx, src, blockio.Options{Cache: opts.Cache, ExactReads: opts.ExactReads})
 	if foreign, ok := errors.AsType[*archive.ForeignError](err); ok {
 		a, err = openForeign(ctx, foreign.Archive)
 	}
@@ -47,8 +48,8 @@ func Open(ctx context.Context, src io.ReaderAt, opts ReaderOptions) (*Reader, er
 }
 
 // read runs a function that reads the archive, and returns its first failure.
-func (r *Reader) read(ctx context.Context, do func(*archive.Fetcher)) error {
-	var fetcher archive.Fetcher
+func (r *Reader) read(ctx context.Context, do func(*blockio.Fetcher)) error {
+	var fetcher blockio.Fetcher
 	if fetcher.Begin(ctx, r.segment.Archive); !fetcher.Stopped() {
 		do(&fetcher)
 	}
@@ -116,7 +117,7 @@ func (r *Reader) Terms(ctx context.Context, field string, yield func(term string
 	if err != nil {
 		return err
 	}
-	return r.read(ctx, func(f *archive.Fetcher) {
+	return r.read(ctx, func(f *blockio.Fetcher) {
 		r.segment.Fields[i].Terms.Walk(f, fst.Any(), func(e segment.Entry) bool {
 			record := e.Record(f)
 			return f.Err() == nil && yield(string(e.Key), int64(record.Docs))

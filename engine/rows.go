@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 )
 
 // ErrNoRow is wrapped by the error for an id that no row has.
@@ -69,7 +69,7 @@ func (r Row) MarshalJSON() ([]byte, error) {
 // Rows returns the stored columns of some rows, read in one round.
 func (r *Reader) Rows(ctx context.Context, ids ...int64) ([]Row, error) {
 	s, rows, docs := r.segment, make([]Row, len(ids)), make([]uint32, len(ids))
-	err := r.read(ctx, func(f *archive.Fetcher) {
+	err := r.read(ctx, func(f *blockio.Fetcher) {
 		s.WantDocs(f)
 		s.WantStoredDirectory(f)
 		for _, id := range ids {

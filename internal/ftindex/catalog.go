@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/segment"
 	"github.com/tarn/tarn/tokenize"
 )
@@ -52,13 +53,13 @@ func (x *Index) readCatalog(ctx context.Context) (*catalog, error) {
 	var last archive.Section
 	for _, f := range h.Files {
 		if f.Offset != c.size-body || f.Length < 0 || f.Length > 1<<60-c.size {
-			return nil, archive.Corruptf("the header puts the file %.80q out of place", f.Name)
+			return nil, blockio.Corruptf("the header puts the file %.80q out of place", f.Name)
 		}
 		last = archive.Section{Name: f.Name, Offset: c.size, Size: f.Length}
 		c.files[f.Name], c.size = last, c.size+f.Length
 	}
 	if last.Name != "meta.json" || last.Size > maxJSON {
-		return nil, archive.Corruptf("the header's list of files does not end with meta.json")
+		return nil, blockio.Corruptf("the header's list of files does not end with meta.json")
 	}
 	data, err := x.file.Read(ctx, last)
 	if err != nil {
@@ -66,7 +67,7 @@ func (x *Index) readCatalog(ctx context.Context) (*catalog, error) {
 	}
 	var m meta
 	if err := json.Unmarshal(data[0], &m); err != nil {
-		return nil, archive.Corruptf("meta.json is malformed: %v", err)
+		return nil, blockio.Corruptf("meta.json is malformed: %v", err)
 	}
 	if err := m.check(h); err != nil {
 		return nil, err
@@ -75,7 +76,7 @@ func (x *Index) readCatalog(ctx context.Context) (*catalog, error) {
 		return nil, err
 	}
 	if len(c.options.Fields) != len(m.Schema)-1 {
-		return nil, archive.Corruptf("the header's list of fields is malformed")
+		return nil, blockio.Corruptf("the header's list of fields is malformed")
 	}
 	c.segments = m.Segments
 	return c, nil
@@ -89,18 +90,18 @@ func (m *meta) check(h *header) error {
 	}
 	same := func(f fieldMeta, name string) bool { return f.Name == name && f.Options.Indexing.Record == record }
 	if len(m.Schema) == 0 || m.Schema[0].Name != config.RowIDField || !slices.EqualFunc(m.Schema[1:], config.TextFields, same) {
-		return archive.Corruptf("meta.json and the header describe different fields")
+		return blockio.Corruptf("meta.json and the header describe different fields")
 	}
 	var docs int64
 	seen := make(map[string]bool)
 	for _, s := range m.Segments {
 		if s.Docs <= 0 || s.Deletes != nil || seen[s.name()] { // the native engine never deletes
-			return archive.Corruptf("meta.json's entry for segment %.80q is malformed", s.ID)
+			return blockio.Corruptf("meta.json's entry for segment %.80q is malformed", s.ID)
 		}
 		docs, seen[s.name()] = docs+int64(s.Docs), true
 	}
 	if docs != h.Metadata.Documents || docs > segment.MaxRows {
-		return archive.Corruptf("meta.json counts %d rows, and the header %d", docs, h.Metadata.Documents)
+		return blockio.Corruptf("meta.json counts %d rows, and the header %d", docs, h.Metadata.Documents)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/segment"
 )
 
@@ -85,7 +86,7 @@ func (x *Index) Verify(ctx context.Context) error {
 		return err
 	}
 	if string(head[0]) != string(x.head) {
-		return archive.Corruptf("the header has changed since the archive was opened")
+		return blockio.Corruptf("the header has changed since the archive was opened")
 	}
 	c, err := x.readCatalog(ctx)
 	if err != nil {

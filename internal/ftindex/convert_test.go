@@ -39,7 +39,7 @@ func textRows(texts ...string) (rows []oracle.Row) {
 
 func convert(t *testing.T, data []byte) ([]byte, error) {
 	var out bytes.Buffer
-	_, err := engine.Convert(t.Context(), &out, bytes.NewReader(data), engine.ConvertOptions{})
+	_, err := engine.Convert(t.Context(), &out, bytes.NewReader(data), engine.BuildOptions{})
 	return out.Bytes(), err
 }
 

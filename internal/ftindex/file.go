@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 )
 
 const footerMagic = 1337
@@ -18,7 +19,7 @@ type file struct {
 
 // malformed returns the error for a part of f that makes no sense.
 func (f file) malformed(part string) error {
-	return archive.Corruptf("Tantivy's file %.80q has a malformed %s", f.name, part)
+	return blockio.Corruptf("Tantivy's file %.80q has a malformed %s", f.name, part)
 }
 
 // readFiles reads the files of a segment that have the given extensions, in one round.
@@ -27,7 +28,7 @@ func (x *Index) readFiles(ctx context.Context, c *catalog, s segmentMeta, extens
 	for i, extension := range extensions {
 		var ok bool
 		if ranges[i], ok = c.files[s.name()+extension]; !ok {
-			return nil, archive.Corruptf("the header does not list the file %.80q", s.name()+extension)
+			return nil, blockio.Corruptf("the header does not list the file %.80q", s.name()+extension)
 		}
 	}
 	data, err := x.file.Read(ctx, ranges...)
@@ -57,7 +58,7 @@ func unseal(name string, data []byte) (file, error) {
 		return file{}, f.malformed("footer")
 	}
 	if crc32.ChecksumIEEE(f.data) != *footer.CRC {
-		return file{}, archive.Corruptf("Tantivy's file %.80q fails its checksum", name)
+		return file{}, blockio.Corruptf("Tantivy's file %.80q fails its checksum", name)
 	}
 	return f, nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/tokenize"
 )
 
@@ -32,7 +33,7 @@ type Index struct {
 func Open(ctx context.Context, file *archive.Foreign) (*Index, error) {
 	start := file.Start
 	if len(start) < envelopeSize {
-		return nil, archive.Corruptf("the file ends before byte %d", envelopeSize)
+		return nil, blockio.Corruptf("the file ends before byte %d", envelopeSize)
 	}
 	if version := binary.BigEndian.Uint32(start[8:]); version != envelopeVersion {
 		return nil, fmt.Errorf("%w: Paimon's native engine wrote format %d, and Tarn reads its format %d",
@@ -40,7 +41,7 @@ func Open(ctx context.Context, file *archive.Foreign) (*Index, error) {
 	}
 	size := binary.BigEndian.Uint32(start[12:])
 	if size > maxJSON {
-		return nil, archive.Corruptf("the header claims %d bytes", size)
+		return nil, blockio.Corruptf("the header claims %d bytes", size)
 	}
 	end := envelopeSize + int(size)
 	if end <= len(start) {
@@ -102,10 +103,10 @@ func parseHeader(data []byte) (*header, error) {
 			archive.ErrVersion, version, tantivyVersion)
 	}
 	if err != nil {
-		return nil, archive.Corruptf("the header is malformed: %v", err)
+		return nil, blockio.Corruptf("the header is malformed: %v", err)
 	}
 	if h.Metadata.Tantivy == "" {
-		return nil, archive.Corruptf("the header names no version of Tantivy")
+		return nil, blockio.Corruptf("the header names no version of Tantivy")
 	}
 	return h, nil
 }

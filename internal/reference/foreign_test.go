@@ -174,7 +174,7 @@ func TestForeignDamage(t *testing.T) {
 	_, data := askForArchive(t, request{Options: map[string]string{}, Rows: textRows(thin(prose(t, "english"), 10)), Searches: []search{}})
 	convert := func(data []byte) ([]byte, error) {
 		var out bytes.Buffer
-		_, err := engine.Convert(t.Context(), &out, bytes.NewReader(data), engine.ConvertOptions{Threads: 1})
+		_, err := engine.Convert(t.Context(), &out, bytes.NewReader(data), engine.BuildOptions{Threads: 1})
 		return out.Bytes(), err
 	}
 	want, refused := must(convert(data))(t), 0

@@ -6,8 +6,8 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 	"github.com/tarn/tarn/postings"
 )
@@ -42,12 +42,12 @@ func (d *Dictionary) read(in *wire.Reader, field *Field, section int64, origin p
 	d.offsets = in.Next(8 * (d.directory.Len() + 1))
 }
 
-func (d *Dictionary) block(i int) archive.Block {
+func (d *Dictionary) block(i int) blockio.Block {
 	start, end := int64(le.Uint64(d.offsets[8*i:])), int64(le.Uint64(d.offsets[8*i+8:]))
-	return archive.Block{Offset: d.section + start, Size: end - start}
+	return blockio.Block{Offset: d.section + start, Size: end - start}
 }
 
-func (d *Dictionary) decoder(block archive.Block) archive.Decoder {
+func (d *Dictionary) decoder(block blockio.Block) blockio.Decoder {
 	return func(data []byte) (any, int, error) {
 		in := wire.Reader{Rest: bytes.Clone(data)}
 		p := &partition{origin: d.origin}
@@ -55,26 +55,26 @@ func (d *Dictionary) decoder(block archive.Block) archive.Decoder {
 		p.origin.Positions += in.Int64(math.MaxInt64 / 4)
 		var err error
 		if p.keys, err = fst.Load(in.Bytes()); err != nil {
-			return nil, 0, archive.Corruptf("%v", err)
+			return nil, 0, blockio.Corruptf("%v", err)
 		}
 		p.records, p.offset = in.Rest, block.Offset+int64(len(data)-len(in.Rest))
 		return p, len(data) + 128, nil
 	}
 }
 
-func (d *Dictionary) load(fetcher *archive.Fetcher, i int) *partition {
+func (d *Dictionary) load(fetcher *blockio.Fetcher, i int) *partition {
 	block := d.block(i)
-	if p := archive.Cached[partition](fetcher, block.Offset); p != nil {
+	if p := blockio.Cached[partition](fetcher, block.Offset); p != nil {
 		return p
 	}
-	return archive.Load[partition](fetcher, block, d.decoder(block))
+	return blockio.Load[partition](fetcher, block, d.decoder(block))
 }
 
 // want adds some partitions to the next round, and returns how many it had room for.
-func (d *Dictionary) want(fetcher *archive.Fetcher, partitions ...int) int {
+func (d *Dictionary) want(fetcher *blockio.Fetcher, partitions ...int) int {
 	for n, i := range partitions {
 		block := d.block(i)
-		if archive.Cached[partition](fetcher, block.Offset) == nil && !fetcher.Want(block, d.decoder(block)) {
+		if blockio.Cached[partition](fetcher, block.Offset) == nil && !fetcher.Want(block, d.decoder(block)) {
 			return n
 		}
 	}
@@ -82,14 +82,14 @@ func (d *Dictionary) want(fetcher *archive.Fetcher, partitions ...int) int {
 }
 
 // Want adds to the next round what Find will need.
-func (d *Dictionary) Want(fetcher *archive.Fetcher, term string) {
+func (d *Dictionary) Want(fetcher *blockio.Fetcher, term string) {
 	if i := d.directory.Find(term); i >= 0 {
 		d.want(fetcher, i)
 	}
 }
 
 // Find returns the record of a term, which is empty if there is none.
-func (d *Dictionary) Find(fetcher *archive.Fetcher, term string) postings.Record {
+func (d *Dictionary) Find(fetcher *blockio.Fetcher, term string) postings.Record {
 	if i := d.directory.Find(term); i >= 0 {
 		if p := d.load(fetcher, i); p != nil {
 			if value, ok := p.keys.Get(term); ok {
@@ -126,7 +126,7 @@ func termValue(offset int, stemmed, written bool) uint64 {
 func (e Entry) Written() bool { return e.field.Analyzer.Stems() && e.value&1 != 0 }
 
 // Record returns the record of a term.
-func (e Entry) Record(fetcher *archive.Fetcher) postings.Record {
+func (e Entry) Record(fetcher *blockio.Fetcher) postings.Record {
 	record, err := e.record()
 	fetcher.Fail(err)
 	return record

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/internal/blockio"
 )
 
 const (
@@ -25,12 +25,12 @@ type listing struct {
 }
 
 // listing returns the listing of a partition if it would serve a and is due, or else nil.
-func (d *Dictionary) listing(fetcher *archive.Fetcher, a *fst.Automaton, p *partition, block archive.Block) *listing {
+func (d *Dictionary) listing(fetcher *blockio.Fetcher, a *fst.Automaton, p *partition, block blockio.Block) *listing {
 	if !a.Sweeps() {
 		return nil
 	}
 	key := block.Offset + 1 // no block or record starts there
-	if l := archive.Cached[listing](fetcher, key); l != nil {
+	if l := blockio.Cached[listing](fetcher, key); l != nil {
 		return l
 	}
 	// A listing that was evicted waits twice as long each time, lest it be made in vain.

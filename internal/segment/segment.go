@@ -4,7 +4,7 @@
 // A [Builder] writes an archive. It turns each batch of rows into a run, a small
 // index sorted by term, and at the end merges the runs into the archive's
 // sections. A [Segment] reads one. It is immutable and safe for concurrent use;
-// every read goes through the caller's archive.Fetcher, which also takes any error.
+// every read goes through the caller's blockio.Fetcher, which also takes any error.
 //
 // A row has an id that the user chose. Its document is its number in the archive,
 // and documents stand in the order of their ids.
@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 	"github.com/tarn/tarn/postings"
 	"github.com/tarn/tarn/tokenize"
@@ -43,7 +44,7 @@ var sectionNames = [...]string{"lengths", "terms", "postings", "positions", "ids
 
 // A Segment is an open archive.
 type Segment struct {
-	Archive *archive.Reader
+	Archive *blockio.Reader
 	Options *tokenize.Options
 	Stored  []string // the names of the stored columns
 	Fields  []Field
@@ -53,7 +54,7 @@ type Segment struct {
 	Present postings.Record
 	AllDocs postings.Field
 
-	storedDirectory archive.Block
+	storedDirectory blockio.Block
 	sections        []archive.Section // by the constants above
 }
 
@@ -123,16 +124,16 @@ func (s *Segment) readSchema(in *wire.Reader) error {
 	}
 	var err error
 	if s.Options, err = tokenize.ParseOptions(values); err != nil {
-		return archive.Corruptf("its options are not valid: %v", err)
+		return blockio.Corruptf("its options are not valid: %v", err)
 	}
 	return nil
 }
 
 // Open reads what the head of an archive says. It does no I/O.
-func Open(a *archive.Reader) (*Segment, error) {
+func Open(a *blockio.Reader) (*Segment, error) {
 	s := &Segment{Archive: a, sections: a.Sections()[1:]}
 	if !slices.EqualFunc(s.sections, sectionNames[:], func(s archive.Section, name string) bool { return s.Name == name }) {
-		return nil, archive.Corruptf("its sections are not those of a full-text index")
+		return nil, blockio.Corruptf("its sections are not those of a full-text index")
 	}
 	in := &wire.Reader{Rest: a.Meta()}
 	if err := s.readSchema(in); err != nil {
@@ -164,9 +165,9 @@ func Open(a *archive.Reader) (*Segment, error) {
 
 	rows := s.sections[rowsSection]
 	size := in.Int64(rows.Size)
-	s.storedDirectory = archive.Block{Offset: rows.Offset + rows.Size - size, Size: size}
+	s.storedDirectory = blockio.Block{Offset: rows.Offset + rows.Size - size, Size: size}
 	if !in.Done() || s.sections[lengthsSection].Size != int64(len(s.Fields))*s.Fields[0].lengthsSize() {
-		return nil, archive.Corruptf("the head is malformed")
+		return nil, blockio.Corruptf("the head is malformed")
 	}
 	return s, nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 )
 
@@ -32,14 +32,14 @@ func appendValue(dst []byte, column int, literal bool, text []byte) []byte {
 }
 
 // Values decodes a stored row.
-func (s *Segment) Values(fetcher *archive.Fetcher, record []byte) (values []Value) {
+func (s *Segment) Values(fetcher *blockio.Fetcher, record []byte) (values []Value) {
 	in := wire.Reader{Rest: record}
 	for len(in.Rest) > 0 {
 		column := in.Int(2*len(s.Stored) - 1)
 		values = append(values, Value{s.Stored[column>>1], string(in.Bytes()), column&1 != 0})
 	}
 	if in.Bad {
-		fetcher.Fail(archive.Corruptf("a stored row is malformed"))
+		fetcher.Fail(blockio.Corruptf("a stored row is malformed"))
 	}
 	return values
 }
@@ -59,7 +59,7 @@ func (s *Segment) decodeStoredDirectory(data []byte) (any, int, error) {
 		d.offsets = append(d.offsets, d.offsets[len(d.offsets)-1]+in.Int64(math.MaxInt32))
 	}
 	if in.Bad {
-		return nil, 0, archive.Corruptf("the directory of stored rows is malformed")
+		return nil, 0, blockio.Corruptf("the directory of stored rows is malformed")
 	}
 	return d, 4*cap(d.firstDocs) + 8*cap(d.offsets), nil
 }
@@ -80,7 +80,7 @@ func decodeStoredBlock(data []byte) (any, int, error) {
 		return nil, 0, err
 	}
 	if data, err = decoder.DecodeAll(data, nil); err != nil {
-		return nil, 0, archive.Corruptf("a block of stored rows: %v", err)
+		return nil, 0, blockio.Corruptf("a block of stored rows: %v", err)
 	}
 	b, in := new(storedBlock), wire.Reader{Rest: data}
 	for doc := 0; len(in.Rest) > 0 && len(b.docs) <= storedBlockSize; doc++ {
@@ -88,23 +88,23 @@ func decodeStoredBlock(data []byte) (any, int, error) {
 		b.docs, b.records = append(b.docs, uint32(doc)), append(b.records, in.Bytes())
 	}
 	if !in.Done() {
-		return nil, 0, archive.Corruptf("a block of stored rows is malformed")
+		return nil, 0, blockio.Corruptf("a block of stored rows is malformed")
 	}
 	return b, cap(data) + 28*cap(b.docs), nil
 }
 
 // WantStoredDirectory adds to the next round what reading any stored row needs.
-func (s *Segment) WantStoredDirectory(fetcher *archive.Fetcher) {
-	if len(s.Stored) > 0 && archive.Cached[storedDirectory](fetcher, s.storedDirectory.Offset) == nil {
+func (s *Segment) WantStoredDirectory(fetcher *blockio.Fetcher) {
+	if len(s.Stored) > 0 && blockio.Cached[storedDirectory](fetcher, s.storedDirectory.Offset) == nil {
 		fetcher.Want(s.storedDirectory, s.decodeStoredDirectory)
 	}
 }
 
 // storedBlockOf returns where a document's row would be, and that block's first document.
-func (s *Segment) storedBlockOf(fetcher *archive.Fetcher, doc uint32) (block archive.Block, first uint32, ok bool) {
-	d := archive.Cached[storedDirectory](fetcher, s.storedDirectory.Offset)
+func (s *Segment) storedBlockOf(fetcher *blockio.Fetcher, doc uint32) (block blockio.Block, first uint32, ok bool) {
+	d := blockio.Cached[storedDirectory](fetcher, s.storedDirectory.Offset)
 	if d == nil {
-		if d = archive.Load[storedDirectory](fetcher, s.storedDirectory, s.decodeStoredDirectory); d == nil {
+		if d = blockio.Load[storedDirectory](fetcher, s.storedDirectory, s.decodeStoredDirectory); d == nil {
 			return block, 0, false
 		}
 	}
@@ -112,21 +112,21 @@ func (s *Segment) storedBlockOf(fetcher *archive.Fetcher, doc uint32) (block arc
 	if i == 0 {
 		return block, 0, false
 	}
-	return archive.Block{Offset: d.offsets[i-1], Size: d.offsets[i] - d.offsets[i-1]}, d.firstDocs[i-1], true
+	return blockio.Block{Offset: d.offsets[i-1], Size: d.offsets[i] - d.offsets[i-1]}, d.firstDocs[i-1], true
 }
 
 // WantRow adds to the next round what Row will need.
-func (s *Segment) WantRow(fetcher *archive.Fetcher, doc uint32) {
+func (s *Segment) WantRow(fetcher *blockio.Fetcher, doc uint32) {
 	if len(s.Stored) == 0 {
 		return
 	}
-	if block, _, ok := s.storedBlockOf(fetcher, doc); ok && archive.Cached[storedBlock](fetcher, block.Offset) == nil {
+	if block, _, ok := s.storedBlockOf(fetcher, doc); ok && blockio.Cached[storedBlock](fetcher, block.Offset) == nil {
 		fetcher.Want(block, decodeStoredBlock)
 	}
 }
 
 // Row returns the encoded stored row of a document, and whether the document exists.
-func (s *Segment) Row(fetcher *archive.Fetcher, doc uint32) (record []byte, ok bool) {
+func (s *Segment) Row(fetcher *blockio.Fetcher, doc uint32) (record []byte, ok bool) {
 	if len(s.Stored) == 0 {
 		return nil, s.Has(fetcher, doc)
 	}
@@ -134,9 +134,9 @@ func (s *Segment) Row(fetcher *archive.Fetcher, doc uint32) (record []byte, ok b
 	if !ok {
 		return nil, false
 	}
-	b := archive.Cached[storedBlock](fetcher, block.Offset)
+	b := blockio.Cached[storedBlock](fetcher, block.Offset)
 	if b == nil {
-		if b = archive.Load[storedBlock](fetcher, block, decodeStoredBlock); b == nil {
+		if b = blockio.Load[storedBlock](fetcher, block, decodeStoredBlock); b == nil {
 			return nil, false
 		}
 	}
