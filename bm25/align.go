@@ -1,7 +1,7 @@
 package bm25
 
 import (
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/postings"
 )
 
@@ -46,7 +46,7 @@ func (p *phrase) locate(w *word) (*postings.Container, []postings.Hit) {
 			return c, hits
 		}
 	}
-	p.s.fetcher.Fail(archive.Corruptf("the documents of the term %q are out of order", w.text))
+	p.s.fetcher.Fail(blockio.Corruptf("the documents of the term %q are out of order", w.text))
 	live.N = 0
 	return nil, nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/segment"
 	"github.com/tarn/tarn/postings"
 	"github.com/tarn/tarn/query"
@@ -47,7 +47,7 @@ type Request struct {
 type search struct {
 	*segment.Segment
 	compiler
-	fetcher   archive.Fetcher
+	fetcher   blockio.Fetcher
 	keys      int
 	filter    filter
 	collector collector

@@ -3,7 +3,7 @@ package postings
 import (
 	"slices"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 )
 
 // A Bitmap is a set of documents in any number of containers, with no frequencies:
@@ -113,7 +113,7 @@ func (b *Bitmap) Or(containers ...*Container) {
 
 // AddInline adds the documents of a list that lives in its record, as Add does, and
 // reports whether it does live there.
-func (b *Bitmap) AddInline(fetcher *archive.Fetcher, field *Field, r *Record) bool {
+func (b *Bitmap) AddInline(fetcher *blockio.Fetcher, field *Field, r *Record) bool {
 	if r.inline {
 		fetcher.Fail(field.eachInline(r, func(doc, _ uint32) { b.Add(doc) }))
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 )
 
@@ -179,7 +179,7 @@ func (e *Encoder) appendBest(dst []byte, docs, extras []uint32) []byte {
 func (e *Encoder) endPage() {
 	e.pages = wire.AppendInt(e.pages, e.page.blocks-1)
 	start := len(e.Positions)
-	e.Positions = archive.Seal(e.page.finish(e.Positions), start)
+	e.Positions = blockio.Seal(e.page.finish(e.Positions), start)
 	size := int64(len(e.Positions) - start)
 	if size > maxPageSize {
 		e.err = ErrTooDense
@@ -194,7 +194,7 @@ func (e *Encoder) endPart() {
 	}
 	start := len(e.Postings)
 	e.Postings = append(append(appendContainers(e.Postings, e.partDocs), e.blocks...), e.pages...)
-	e.Postings = archive.Seal(e.Postings, start)
+	e.Postings = blockio.Seal(e.Postings, start)
 	size, key := int64(len(e.Postings)-start), e.partDocs[0]>>16
 
 	e.parts = wire.AppendInt(e.parts, size)

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"sync"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 )
 
 // A list within these limits lives in its record, where it needs no checksum,
@@ -65,7 +65,7 @@ func (f *Field) eachInline(r *Record, visit func(doc, position uint32)) error {
 			position += uint64(v &^ (1 << width))
 			more = v>>width != 0
 			if occurrences++; occurrences > maxInlineOccurrences || in.overrun() || doc >= uint64(f.Docs) || position > MaxPosition {
-				return archive.Corruptf("the posting list at byte %d is malformed", r.offset)
+				return blockio.Corruptf("the posting list at byte %d is malformed", r.offset)
 			}
 			visit(uint32(doc), uint32(position))
 		}
@@ -109,13 +109,13 @@ func (f *Field) inflate(r *Record) (*part, int, error) {
 	x.Reset(f, nil)
 	x.Add(x.occurrences)
 	x.drain(true)
-	value, size, err := f.decodePart(x.Postings[:len(x.Postings)-archive.ChecksumSize])
+	value, size, err := f.decodePart(x.Postings[:len(x.Postings)-blockio.ChecksumSize])
 	if err != nil {
 		return nil, 0, err
 	}
 	p, pageSize := value.(*part), 0
 	if f.Positions {
-		p.inline, pageSize, err = p.decodePage(0, x.Positions[:len(x.Positions)-archive.ChecksumSize])
+		p.inline, pageSize, err = p.decodePage(0, x.Positions[:len(x.Positions)-blockio.ChecksumSize])
 	}
 	return p, size + pageSize, err
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"sort"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 )
 
@@ -30,14 +30,14 @@ func (f *Field) ParseRecord(data []byte, offset int64, origin Origin) (Record, e
 	header := in.Int64(int64(f.Docs)<<1 | 1)
 	r := Record{Docs: int(header >> 1), inline: header&1 == 0, body: in.Rest, offset: offset, origin: origin}
 	if r.Docs == 0 || r.inline && r.Docs > maxInlineDocs {
-		return Record{}, archive.Corruptf("the dictionary's record at byte %d is malformed", offset)
+		return Record{}, blockio.Corruptf("the dictionary's record at byte %d is malformed", offset)
 	}
 	return r, nil
 }
 
 // A partRef says where a part is.
 type partRef struct {
-	archive.Block
+	blockio.Block
 	positions int64 // where its first page is
 	key       int   // of its first container
 }
@@ -45,7 +45,7 @@ type partRef struct {
 // A List is a cursor over the containers of a term. If a read fails the list seems
 // to end, and its fetcher has the error.
 type List struct {
-	fetcher *archive.Fetcher
+	fetcher *blockio.Fetcher
 	field   *Field
 	guesses []byte
 	parts   []partRef
@@ -56,7 +56,7 @@ type List struct {
 }
 
 // Open points l at the list of a record.
-func (l *List) Open(fetcher *archive.Fetcher, field *Field, r *Record) {
+func (l *List) Open(fetcher *blockio.Fetcher, field *Field, r *Record) {
 	*l = List{fetcher: fetcher, field: field, parts: l.parts[:0]}
 	switch {
 	case r.Docs == 0:
@@ -68,7 +68,7 @@ func (l *List) Open(fetcher *archive.Fetcher, field *Field, r *Record) {
 }
 
 func (l *List) openInline(r *Record) {
-	if l.part = archive.Cached[part](l.fetcher, r.offset); l.part == nil {
+	if l.part = blockio.Cached[part](l.fetcher, r.offset); l.part == nil {
 		p, size, err := l.field.inflate(r)
 		if err != nil {
 			l.fetcher.Fail(err)
@@ -86,7 +86,7 @@ func (l *List) openInline(r *Record) {
 func (l *List) checkPart() {
 	if l.part != nil && l.field.Positions && l.part.pages == nil {
 		l.part = nil
-		l.fetcher.Fail(archive.Corruptf("a posting list belongs to two fields"))
+		l.fetcher.Fail(blockio.Corruptf("a posting list belongs to two fields"))
 	}
 }
 
@@ -111,7 +111,7 @@ func (l *List) openParts(r *Record) {
 	}
 	if in.Bad {
 		l.parts = l.parts[:0]
-		l.fetcher.Fail(archive.Corruptf("the dictionary's record at byte %d is malformed", r.offset))
+		l.fetcher.Fail(blockio.Corruptf("the dictionary's record at byte %d is malformed", r.offset))
 	}
 }
 
@@ -121,7 +121,7 @@ func (l *List) Want() {
 		return
 	}
 	for _, ref := range l.parts {
-		if archive.Cached[part](l.fetcher, ref.Offset) == nil && !l.fetcher.Want(ref.Block, l.field.decodePart) {
+		if blockio.Cached[part](l.fetcher, ref.Offset) == nil && !l.fetcher.Want(ref.Block, l.field.decodePart) {
 			return
 		}
 	}
@@ -183,8 +183,8 @@ func (l *List) enter(key int) {
 		return
 	}
 	l.at, l.container = at, 0
-	if l.part = archive.Cached[part](l.fetcher, parts[at].Offset); l.part == nil {
-		l.part = archive.Load[part](l.fetcher, parts[at].Block, l.field.decodePart)
+	if l.part = blockio.Cached[part](l.fetcher, parts[at].Offset); l.part == nil {
+		l.part = blockio.Load[part](l.fetcher, parts[at].Block, l.field.decodePart)
 	}
 	l.checkPart()
 }

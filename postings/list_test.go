@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 )
 
@@ -40,7 +41,7 @@ func encode(t *testing.T, field *Field, norms []byte, list []posting) (record []
 }
 
 // archived puts encoded lists in an archive, and returns what reads the record's.
-func archived(t *testing.T, field *Field, record []byte, e *Encoder) (*archive.Fetcher, Record) {
+func archived(t *testing.T, field *Field, record []byte, e *Encoder) (*blockio.Fetcher, Record) {
 	t.Helper()
 	var sections []*archive.SectionWriter
 	for _, data := range [][]byte{e.Postings, e.Positions} {
@@ -52,11 +53,11 @@ func archived(t *testing.T, field *Field, record []byte, e *Encoder) (*archive.F
 	if _, err := archive.Write(&file, record, sections); err != nil {
 		t.Fatal(err)
 	}
-	a, err := archive.Open(t.Context(), bytes.NewReader(file.Bytes()), archive.Options{Cache: archive.NewCache(1 << 26)})
+	a, err := blockio.Open(t.Context(), bytes.NewReader(file.Bytes()), blockio.Options{Cache: archive.NewCache(1 << 26)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	fetcher := new(archive.Fetcher)
+	fetcher := new(blockio.Fetcher)
 	fetcher.Begin(t.Context(), a)
 	r, err := field.ParseRecord(record, 0, Origin{a.Sections()[1].Offset, a.Sections()[2].Offset})
 	fetcher.Fail(err)
@@ -155,10 +156,10 @@ func TestForgedListsNeverLeaveTheirMemory(t *testing.T) {
 	record, e := encode(t, field, norms, list)
 	noticed := 0
 	for _, block := range [][]byte{e.Postings, e.Positions} {
-		content := block[:len(block)-archive.ChecksumSize]
+		content := block[:len(block)-blockio.ChecksumSize]
 		for at, original := range content {
 			content[at] ^= 1 << random.IntN(8)
-			archive.Seal(content, 0)
+			blockio.Seal(content, 0)
 			fetcher, r := archived(t, field, record, e)
 			new(Scanner).Scan(fetcher, field, &r, normsOf(norms), func([]Occurrence) {})
 			if err := fetcher.End(); errors.Is(err, archive.ErrCorrupt) {
@@ -167,7 +168,7 @@ func TestForgedListsNeverLeaveTheirMemory(t *testing.T) {
 				t.Fatalf("byte %d: %v", at, err)
 			}
 			content[at] = original
-			archive.Seal(content, 0)
+			blockio.Seal(content, 0)
 		}
 	}
 	if noticed < 100 {

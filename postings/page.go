@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 )
 
@@ -104,7 +104,7 @@ func (p *part) decodePage(i int, data []byte) (*page, int, error) {
 		bit += uint64(n)*uint64(firstWidth) + p.extrasBefore(rank, n)*uint64(gapWidth)
 	}
 	if in.Bad || (bit+7)/8 != uint64(len(in.Rest)) {
-		return nil, 0, archive.Corruptf("a page of positions is malformed")
+		return nil, 0, blockio.Corruptf("a page of positions is malformed")
 	}
 	pg.data = make([]byte, len(in.Rest)+padding)
 	copy(pg.data, in.Rest)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 )
 
@@ -68,7 +68,7 @@ func appendContainers(dst []byte, docs []uint32) []byte {
 	return dst
 }
 
-// decodePart is the archive.Decoder of parts.
+// decodePart is the blockio.Decoder of parts.
 func (f *Field) decodePart(data []byte) (any, int, error) {
 	in := &wire.Reader{Rest: data}
 	p := &part{size: in.Int(min(partPostings+ContainerDocs, 8*len(data)))}
@@ -78,10 +78,10 @@ func (f *Field) decodePart(data []byte) (any, int, error) {
 		p.loadPageDirectory(in)
 	}
 	if !in.Done() || p.size == 0 {
-		return nil, 0, archive.Corruptf("a posting list is malformed")
+		return nil, 0, blockio.Corruptf("a posting list is malformed")
 	}
 	if last := &p.containers[len(p.containers)-1]; !last.within(f.NormsSize(last.Key())) {
-		return nil, 0, archive.Corruptf("a posting list runs past the last document")
+		return nil, 0, blockio.Corruptf("a posting list runs past the last document")
 	}
 	for i := range p.containers {
 		c := &p.containers[i]

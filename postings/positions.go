@@ -3,7 +3,7 @@ package postings
 import (
 	"slices"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 )
 
 // A Spot is a position in the low 32 bits and, above it, its owner: the index of
@@ -66,7 +66,7 @@ func (r *Positions) locate(l *List, c *Container, hits []Hit, at int) (pg *page,
 	}
 	first := c.part.pages[i].rank
 	if n, positions = pg.locate(c.part, first, int(c.rank)-first, hits[at:], r.places[at:]); n == 0 {
-		l.fetcher.Fail(archive.Corruptf("a page of positions does not fit its postings"))
+		l.fetcher.Fail(blockio.Corruptf("a page of positions does not fit its postings"))
 		return nil, 0, 0
 	}
 	return pg, n, positions
@@ -86,17 +86,17 @@ func (l *List) page(p *part, i int) *page {
 		return p.inline
 	}
 	block := l.pageBlock(p, i)
-	if pg := archive.Cached[page](l.fetcher, block.Offset); pg != nil {
+	if pg := blockio.Cached[page](l.fetcher, block.Offset); pg != nil {
 		return pg
 	}
-	return archive.Load[page](l.fetcher, block, p.pageDecoder(i))
+	return blockio.Load[page](l.fetcher, block, p.pageDecoder(i))
 }
 
-func (l *List) pageBlock(p *part, i int) archive.Block {
-	return archive.Block{Offset: l.parts[l.at].positions + p.pages[i].offset, Size: p.pages[i+1].offset - p.pages[i].offset}
+func (l *List) pageBlock(p *part, i int) blockio.Block {
+	return blockio.Block{Offset: l.parts[l.at].positions + p.pages[i].offset, Size: p.pages[i+1].offset - p.pages[i].offset}
 }
 
-func (p *part) pageDecoder(i int) archive.Decoder {
+func (p *part) pageDecoder(i int) blockio.Decoder {
 	return func(data []byte) (any, int, error) { return p.decodePage(i, data) }
 }
 
@@ -113,7 +113,7 @@ func (l *List) WantPositions(c *Container, hits []Hit) (missing bool) {
 		}
 		i := c.pageOf(hit)
 		end = c.part.pages[i+1].rank
-		if block := l.pageBlock(c.part, i); archive.Cached[page](l.fetcher, block.Offset) == nil {
+		if block := l.pageBlock(c.part, i); blockio.Cached[page](l.fetcher, block.Offset) == nil {
 			l.fetcher.Want(block, c.part.pageDecoder(i))
 			missing = true
 		}

@@ -1,7 +1,7 @@
 package postings
 
 import (
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 )
 
 // maxSpots is how many positions are expanded at a time, if more than one
@@ -34,7 +34,7 @@ type Scanner struct {
 // Scan calls visit with all the occurrences of a record's list, some at a time and in
 // order. If the field keeps no positions they are made up. norms gives those of a key;
 // if it is nil, score bounds are not checked.
-func (s *Scanner) Scan(fetcher *archive.Fetcher, field *Field, r *Record, norms func(key int) Norms, visit func([]Occurrence)) {
+func (s *Scanner) Scan(fetcher *blockio.Fetcher, field *Field, r *Record, norms func(key int) Norms, visit func([]Occurrence)) {
 	if r.inline {
 		s.occurrences = s.occurrences[:0]
 		fetcher.Fail(field.eachInline(r, func(doc, position uint32) {
@@ -43,7 +43,7 @@ func (s *Scanner) Scan(fetcher *archive.Fetcher, field *Field, r *Record, norms 
 		visit(s.occurrences)
 		return
 	}
-	fail := func(fault string) { fetcher.Fail(archive.Corruptf("the posting list at byte %d %s", r.offset, fault)) }
+	fail := func(fault string) { fetcher.Fail(blockio.Corruptf("the posting list at byte %d %s", r.offset, fault)) }
 	s.list.Open(fetcher, field, r)
 	s.list.Want()
 	docs, last := 0, -1
