@@ -9,6 +9,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/tarn/tarn/internal/idset"
 	"github.com/tarn/tarn/query"
 )
 
@@ -50,7 +51,7 @@ func LevelShards(levels []Level) ([]Shard, error) {
 				if last := file.Deleted.Maximum(); last >= uint64(file.Rows) {
 					return nil, fmt.Errorf("%s: %s has %d rows, but position %d is deleted", level.Name, file.Name, file.Rows, last)
 				}
-				shard.Deleted.Or(shifted(file.Deleted, next-shard.Offset))
+				shard.Deleted.Or(idset.Shift(file.Deleted, next-shard.Offset))
 			}
 			next += file.Rows
 		}

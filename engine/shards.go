@@ -14,7 +14,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/archive"
-	"github.com/tarn/tarn/internal/segment"
+	"github.com/tarn/tarn/internal/idset"
 )
 
 // A Shard is one of several archives that are searched as one.
@@ -162,24 +162,5 @@ func (shard *Shard) own(ids *roaring64.Bitmap) *roaring64.Bitmap {
 	if ids == nil {
 		return nil
 	}
-	ids = segment.Clip(ids, shard.First, shard.Last)
-	return shifted(ids, -shard.Offset)
-}
-
-// shifted adds an offset to every id, and drops those that it makes negative.
-func shifted(ids *roaring64.Bitmap, offset int64) *roaring64.Bitmap {
-	if offset == 0 {
-		return ids
-	}
-	out, it, buf := roaring64.New(), ids.ManyIterator(), make([]uint64, 1024)
-	for n := it.NextMany(buf); n > 0; n = it.NextMany(buf) {
-		kept := buf[:0]
-		for _, id := range buf[:n] {
-			if id := int64(id) + offset; id >= 0 {
-				kept = append(kept, uint64(id))
-			}
-		}
-		out.AddMany(kept)
-	}
-	return out
+	return idset.Shift(idset.Clip(ids, max(shard.First, shard.Offset), shard.Last), -shard.Offset)
 }

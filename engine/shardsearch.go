@@ -9,6 +9,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/bm25"
+	"github.com/tarn/tarn/internal/idset"
 	"github.com/tarn/tarn/query"
 )
 
@@ -76,7 +77,7 @@ func (s *Shards) Matches(ctx context.Context, q query.Query, opts SearchOptions)
 			if err != nil {
 				return nil, err
 			}
-			ids = shifted(ids, shard.Offset)
+			ids = idset.Shift(ids, shard.Offset)
 			return func() { all.Or(ids) }, nil
 		})
 	}
