@@ -21,8 +21,8 @@ func TestContractHoldsForACaller(t *testing.T) {
 
 func TestPanicBecomesAValidMessage(t *testing.T) {
 	message := borrow(guard(func() error { panic("a\x00b\xff") }))
-	if want := "a\\0b\uFFFD"; !strings.HasSuffix(message, want) {
-		t.Errorf("got %q, want it to end in %q", message, want)
+	if want := "a\\0b\uFFFD"; !strings.Contains(message, want) {
+		t.Errorf("got %q, want it to hold %q", message, want)
 	}
 }
 

@@ -18,6 +18,7 @@ import "C"
 
 import (
 	"errors"
+	"fmt"
 	"unsafe"
 )
 
@@ -30,7 +31,7 @@ type input struct {
 
 func (in input) ReadAt(p []byte, offset int64) (int, error) {
 	if len(p) > 0 && C.call_pread(in.pread, C.uintptr_t(in.ctx), C.uint64_t(offset), (*C.uint8_t)(&p[0]), C.size_t(len(p))) != 0 {
-		return 0, errors.New("pread callback failed")
+		return 0, fmt.Errorf("pread callback failed for %d bytes at %d", len(p), offset)
 	}
 	return len(p), nil
 }

@@ -14,18 +14,15 @@ import (
 	"fmt"
 	"strings"
 	"unsafe"
+
+	"github.com/tarn/tarn/internal/parallel"
 )
 
 func main() {}
 
 // guard runs do, and turns its error or panic into a message.
-func guard(do func() error) (message *C.char) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			message = cMessage(fmt.Sprint("tarn: internal error: ", cause))
-		}
-	}()
-	if err := do(); err != nil {
+func guard(do func() error) *C.char {
+	if err := parallel.Guard(do); err != nil {
 		return cMessage(err.Error())
 	}
 	return nil

@@ -25,7 +25,7 @@ import (
 
 const cacheVariable = "TARN_CACHE_SIZE"
 
-var readers = newTable[engine.Reader]("reader")
+var readers = table[engine.Reader]{kind: "reader", shared: true}
 
 // cache outlives the readers: Paimon opens and closes every shard for each query.
 var cache = sync.OnceValues(func() (*archive.Cache, error) {
@@ -104,7 +104,10 @@ func tarnReaderSearch(handle uintptr, json *C.char, limit C.size_t, filtered boo
 
 func parseFilter(data []byte) (*roaring64.Bitmap, error) {
 	filter := roaring64.New()
-	_, err := filter.ReadPortableFrom(bytes.NewReader(data))
+	size, err := filter.ReadPortableFrom(bytes.NewReader(data))
+	if err == nil && size < int64(len(data)) {
+		err = fmt.Errorf("it ends at byte %d of %d", size, len(data))
+	}
 	if err == nil {
 		err = filter.Validate()
 	}

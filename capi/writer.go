@@ -13,7 +13,7 @@ import (
 	"github.com/tarn/tarn/tokenize"
 )
 
-var writers = newTable[engine.Writer]("writer")
+var writers = table[engine.Writer]{kind: "writer"}
 
 // withWriter is the body of a function that takes a writer.
 func withWriter(handle uintptr, do func(*engine.Writer) error) *C.char {

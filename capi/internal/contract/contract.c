@@ -3,27 +3,15 @@
 #include "contract.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "paimon_ftindex.h"
-
-#define FT(name) paimon_ftindex_##name
-#define STRING(x) #x
-#define LINE(x) STRING(x)
-#define EXPECT(ok) \
-  if (!(ok)) return "contract.c:" LINE(__LINE__) ": expected " #ok
-#define EXPECT_ERROR(failed, words) EXPECT((failed) && FT(last_error)() && strstr(FT(last_error)(), words))
 #define MATCH(words) "{\"match\":{\"query\":\"" words "\"}}"
 
 enum { ROWS = 3000, THREADS = 16 };
-
-typedef PaimonFtindexWriterHandle Writer;
-typedef PaimonFtindexReaderHandle Reader;
 
 typedef struct {
   uint8_t data[1 << 17];

@@ -1,7 +1,8 @@
 //go:build cgo && unix
 
-// Package contract checks the C library as a C caller sees it. Go's test files cannot hold C,
-// so the checks are here, and are linked with the library's own tests.
+// Package contract uses the C library as a C caller does. Go's test files cannot hold C, so
+// the checks in C, the soak's threads and a client for tests in Go are here, and are linked
+// with the library's own tests.
 package contract
 
 // #cgo CFLAGS: -I${SRCDIR}/../..
@@ -17,15 +18,17 @@ import (
 func Checks() iter.Seq2[string, func() error] {
 	return func(yield func(string, func() error) bool) {
 		for i := C.int(0); C.check_name(i) != nil; i++ {
-			run := func() error {
-				if failure := C.check_run(i); failure != nil {
-					return errors.New(C.GoString(failure))
-				}
-				return nil
-			}
+			run := func() error { return failed(C.check_run(i)) }
 			if !yield(C.GoString(C.check_name(i)), run) {
 				return
 			}
 		}
 	}
+}
+
+func failed(expectation *C.char) error {
+	if expectation == nil {
+		return nil
+	}
+	return errors.New(C.GoString(expectation))
 }
