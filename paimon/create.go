@@ -14,8 +14,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/google/uuid"
 
-	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/scalar"
 	"github.com/tarn/tarn/storage"
 	"github.com/tarn/tarn/vector"
@@ -185,7 +185,7 @@ func (t *Table) hasTarnArchive(ctx context.Context) bool {
 			return false
 		}
 		defer file.Close()
-		_, err = archive.Open(ctx, file, archive.Options{})
+		_, err = blockio.Open(ctx, file, blockio.Options{})
 		return err == nil
 	})
 }
