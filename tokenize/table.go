@@ -160,4 +160,11 @@ func (s *slots) added(hash func(slot) uint64) {
 	}
 }
 
-func (t *table) size() int { return (len(t.short.all)+len(t.long.all))*slotBytes + cap(t.longKeys) }
+// size counts three slots for a key, which has from two to four.
+func (t *table) size() int { return 3*(t.short.used+t.long.used)*slotBytes + len(t.longKeys) }
+
+func (t *table) reset() {
+	clear(t.short.all)
+	clear(t.long.all)
+	t.short.used, t.long.used, t.longKeys = 0, 0, t.longKeys[:0]
+}

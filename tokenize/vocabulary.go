@@ -56,9 +56,16 @@ func (v *Vocabulary) TakeWritten(yield func(written []byte, term uint32)) {
 	v.written = v.written[:0]
 }
 
-// Size returns about how many bytes the vocabulary holds.
+// Size returns about how many bytes the vocabulary needs for what it holds.
 func (v *Vocabulary) Size() int {
-	return v.words.size() + v.derived.size() + cap(v.termText) + 8*cap(v.termEnds) + cap(v.written)
+	return v.words.size() + v.derived.size() + len(v.termText) + 8*len(v.termEnds) + len(v.written)
+}
+
+// Reset empties the vocabulary, and keeps its memory.
+func (v *Vocabulary) Reset() {
+	v.words.reset()
+	v.derived.reset()
+	v.termText, v.termEnds, v.written = v.termText[:0], v.termEnds[:1], v.written[:0]
 }
 
 func (v *Vocabulary) canRemember(word string) bool {

@@ -1,28 +1,23 @@
 package segment
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/tarn/tarn/internal/parallel"
 	"github.com/tarn/tarn/internal/spill"
 	"github.com/tarn/tarn/tokenize"
 )
 
 const (
-	// DefaultMemory leaves room under 512 MiB for the rest of a process.
-	DefaultMemory = 400 << 20
-	// minMemory is what a smaller budget is raised to.
-	minMemory = 1 << 20
-	// minShare is the least memory worth giving a thread of its own.
-	minShare = 8 << 20
-	// maxBatchWeight is where larger batches stop paying: about 16 MB of prose.
-	maxBatchWeight = 48 << 20
+	// maxRowValues keeps the record of a stored row well below twice MaxRowBytes.
+	maxRowValues = MaxRowBytes / 16
 	// maxRowTokens keeps every position within 31 bits.
 	maxRowTokens = 1 << 30
 )
@@ -56,7 +51,7 @@ type Builder struct {
 	cancel  context.CancelCauseFunc
 	pool    *spill.Pool
 	columns map[string]column
-	share   int // the bytes that each thread may keep
+	budget  budget
 
 	batch  *batch
 	weight int64 // of all batches before it
@@ -64,6 +59,7 @@ type Builder struct {
 	text   int64 // the bytes of all indexed values
 	lastID int64
 	idle   chan *inverter
+	room   *semaphore.Weighted // for the weight of the batches being inverted
 	busy   sync.WaitGroup
 
 	mu      sync.Mutex
@@ -93,14 +89,10 @@ func NewBuilder(ctx context.Context, config Config) (*Builder, error) {
 		b.columns[name] = column{c.field, i}
 	}
 
-	// The collector lets the heap grow to twice what is live.
-	live := max(cmp.Or(b.Memory, DefaultMemory), minMemory) / 2
-	b.pool = spill.NewPool(live/4, b.TempDir)
-	forThreads := int(min(live-live/4, 1<<30))
-	b.Threads = min(cmp.Or(b.Threads, runtime.GOMAXPROCS(0)), max(forThreads/minShare, 2))
-	if b.share = forThreads; b.Threads > 1 { // one more batch is being filled
-		b.share = 2 * forThreads / (2*b.Threads + 1)
-	}
+	b.budget = newBudget(b.Memory, b.Threads)
+	b.Threads = b.budget.threads
+	b.pool = spill.NewPool(b.budget.pool, spill.In(b.TempDir))
+	b.room = semaphore.NewWeighted(b.budget.inverting)
 	b.batch = newBatch(len(b.Options.Fields))
 	b.idle = make(chan *inverter, b.Threads)
 	for range b.Threads {
@@ -122,12 +114,8 @@ func (b *Builder) Add(id int64, values []Value) error {
 	b.text += b.batch.add(id, values, b.columns, weight)
 	b.rows, b.lastID = b.rows+1, id
 
-	limit := int64(min(b.share/2, maxBatchWeight))
-	if b.Threads > 1 { // small batches at first, so that a small input is shared out too
-		limit = min(limit, max(limit/8, b.weight/int64(2*b.Threads)))
-	}
-	if b.batch.weight >= limit {
-		b.flush()
+	if b.batch.weight >= b.budget.batchWeight(b.weight) {
+		return b.flush()
 	}
 	return nil
 }
@@ -141,6 +129,8 @@ func (b *Builder) check(id int64, values []Value) (weight int64, err error) {
 		return 0, &DuplicateRowError{id}
 	case b.rows == MaxRows:
 		return 0, fmt.Errorf("row %d is past the limit of %d rows in one archive", id, MaxRows)
+	case len(values) > maxRowValues:
+		return 0, fmt.Errorf("row %d has %d values, which is past the limit of %d", id, len(values), maxRowValues)
 	}
 	var size, tokens int64
 	for _, v := range values {
@@ -148,7 +138,7 @@ func (b *Builder) check(id int64, values []Value) (weight int64, err error) {
 		if !ok {
 			return 0, fmt.Errorf("row %d: %q is neither a text field nor a stored column; those are %s", id, v.Name, b.columnNames())
 		}
-		if size += int64(len(v.Text)); size > MaxRowBytes || len(values) > MaxRowBytes/16 {
+		if size += int64(len(v.Text)); size > MaxRowBytes {
 			return 0, fmt.Errorf("row %d is past the limit of %d MiB", id, MaxRowBytes>>20)
 		}
 		if c.field >= 0 {
@@ -158,7 +148,7 @@ func (b *Builder) check(id int64, values []Value) (weight int64, err error) {
 	if tokens > maxRowTokens {
 		return 0, fmt.Errorf("row %d could have %d tokens, which is past the limit of %d", id, tokens, maxRowTokens)
 	}
-	return size + 4*tokens + 32*int64(len(values)+1), nil
+	return size + 4*tokens + 32*int64(len(values)+1) + 5*int64(len(b.Options.Fields)), nil
 }
 
 func (b *Builder) columnNames() string {
@@ -171,18 +161,21 @@ func (b *Builder) columnNames() string {
 }
 
 // flush hands the batch to an inverter. With one thread, it also does the work.
-func (b *Builder) flush() {
-	if len(b.batch.ids) == 0 {
-		return
+func (b *Builder) flush() error {
+	// Rows that are too large for a thread's share take turns.
+	weight := min(b.batch.weight, b.budget.inverting)
+	if weight == 0 || b.room.Acquire(b.ctx, weight) != nil {
+		return context.Cause(b.ctx)
 	}
 	inverter := <-b.idle
 	b.weight += b.batch.weight
 	b.batch, inverter.batch = inverter.batch, b.batch
 	work := func() {
-		if err := inverter.invert(); err != nil {
+		if err := parallel.Guard(inverter.invert); err != nil {
 			b.cancel(err)
 		}
 		b.idle <- inverter
+		b.room.Release(weight)
 	}
 	if b.Threads == 1 {
 		work()
@@ -190,12 +183,13 @@ func (b *Builder) flush() {
 	} else {
 		b.busy.Go(work)
 	}
+	return context.Cause(b.ctx)
 }
 
-func (b *Builder) addRun(r *run, tooLong int64) {
+func (b *Builder) addRun(r *run) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.runs, b.tooLong = append(b.runs, r), b.tooLong+tooLong
+	b.runs, b.tooLong = append(b.runs, r), b.tooLong+r.tooLong
 }
 
 // TextBytes returns the size of the indexed values so far.

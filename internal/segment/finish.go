@@ -16,33 +16,52 @@ import (
 type finisher struct {
 	*Builder
 	numbering   Numbering
-	interleaved bool // whether some runs' ranges of ids overlap
+	interleaved bool   // whether some runs' ranges of ids overlap
+	scattered   []*run // those whose documents may not follow one another
+	norms       []byte // of the field being written, by document
 	sections    []*archive.SectionWriter
 }
 
 // WriteTo writes the archive. Nothing but Close may follow it.
 func (b *Builder) WriteTo(out io.Writer) (int64, error) {
-	b.flush()
+	err := b.flush()
 	b.busy.Wait()
 	b.batch, b.idle = nil, nil
-	if b.ctx.Err() != nil {
-		return 0, context.Cause(b.ctx)
+	if err = cmp.Or(err, context.Cause(b.ctx)); err != nil {
+		return 0, err
 	}
 	f := &finisher{Builder: b}
 	for _, name := range sectionNames {
 		f.sections = append(f.sections, archive.NewSectionWriter(name, b.pool.NewBuffer()))
 	}
-	meta, err := f.writeIDs(appendSchema(nil, b.Options, b.Stored))
-	for i := 0; i < len(b.Options.Fields) && err == nil; i++ {
-		meta, err = f.writeField(meta, i)
+	if err := f.number(); err != nil {
+		return 0, err
 	}
-	if err == nil {
-		meta, err = f.writeStored(meta)
-	}
+	var meta []byte
+	err = b.pool.WithTable(f.tableSize(), b.budget.table, func(table []byte) (err error) {
+		for _, r := range f.scattered {
+			r.docs, table = table[:4*r.rows], table[4*r.rows:]
+		}
+		f.norms = table
+		meta, err = f.writeSections()
+		return err
+	})
 	if err != nil {
 		return 0, err
 	}
 	return archive.Write(contextWriter{b.ctx, out}, meta, f.sections)
+}
+
+// writeSections fills the sections, and returns what the head says of them.
+func (f *finisher) writeSections() ([]byte, error) {
+	meta, err := f.writeIDs(appendSchema(nil, f.Options, f.Stored))
+	for i := 0; i < len(f.Options.Fields) && err == nil; i++ {
+		meta, err = f.writeField(meta, i)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f.writeStored(meta)
 }
 
 type contextWriter struct {
@@ -72,15 +91,26 @@ func (f *finisher) number() error {
 		return fmt.Errorf("%d rows are past the limit of %d in one archive", rows, MaxRows)
 	}
 	f.numbering = newNumbering(int(rows), first, last)
+	for _, r := range f.runs {
+		if !r.consecutive() && (f.interleaved || !f.numbering.listed) {
+			f.scattered = append(f.scattered, r)
+		}
+	}
 	return nil
+}
+
+// tableSize returns the bytes that the norms and the documents of scattered runs take.
+func (f *finisher) tableSize() int64 {
+	size := int64(f.numbering.Docs)
+	for _, r := range f.scattered {
+		size += 4 * int64(r.rows)
+	}
+	return size
 }
 
 // writeIDs gives each row its document, writes the list of those that exist and the
 // pages of ids, and appends what the head says of them.
 func (f *finisher) writeIDs(meta []byte) ([]byte, error) {
-	if err := f.number(); err != nil {
-		return nil, err
-	}
 	n := &f.numbering
 	var encoder postings.Encoder
 	encoder.Reset(&postings.Field{Docs: n.Docs, Step: 1}, nil)
@@ -107,6 +137,10 @@ func (f *finisher) writeIDs(meta []byte) ([]byte, error) {
 			continue
 		}
 		encoder.Add(docs)
+		if err := cmp.Or(f.writeLists([3][]byte{encoder.Postings}), context.Cause(f.ctx)); err != nil {
+			return nil, err
+		}
+		encoder.Postings = encoder.Postings[:0]
 		if n.listed {
 			page, firsts = n.appendPage(page[:0], ids), append(firsts, ids[0])
 			if i == n.Rows-1 {
@@ -128,48 +162,51 @@ func (f *finisher) writeIDs(meta []byte) ([]byte, error) {
 
 // setDoc notes the document of each row in turn.
 func (r *run) setDoc(row int, doc uint32) {
-	switch {
-	case row == 0:
+	if r.docs != nil {
+		le.PutUint32(r.docs[4*row:], doc)
+	} else if row == 0 {
 		r.firstDoc = doc
-	case r.docs != nil:
-		r.docs[row] = doc
-	case doc != r.firstDoc+uint32(row):
-		r.docs = make([]uint32, r.rows)
-		for i := range row {
-			r.docs[i] = r.firstDoc + uint32(i)
-		}
-		r.docs[row], r.firstDoc = doc, 0
 	}
+}
+
+// readNorms puts the norms of a run's rows at their documents.
+func (f *finisher) readNorms(r *run, in *window) error {
+	for row := 0; row < r.rows; in.unread = nil {
+		norms, err := in.peek(1)
+		if err != nil {
+			return err
+		}
+		for _, norm := range norms {
+			f.norms[r.doc(row)] = norm
+			row++
+		}
+	}
+	return context.Cause(f.ctx)
 }
 
 // writeField writes all of one field, and appends what the head says of it.
 func (f *finisher) writeField(meta []byte, i int) ([]byte, error) {
-	norms := make([]byte, f.numbering.Docs)
 	var sources []*runField
 	var terms, written []extent
 	var tokens int64
-	var in window
+	in := window{size: readAhead(1)}
 	for _, r := range f.runs {
 		source := &r.fields[i]
-		in.extent, in.unread = source.norms, nil
-		data, err := in.peek(r.rows)
-		if err != nil {
+		in.extent = source.norms
+		if err := f.readNorms(r, &in); err != nil {
 			return nil, err
-		}
-		for row, norm := range data {
-			norms[r.doc(row)] = norm
 		}
 		sources, terms, written = append(sources, source), append(terms, source.terms), append(written, source.written)
 		tokens += source.tokens
 	}
-	if err := writeLengths(f.sections[lengthsSection], norms, f.numbering.firstDoc()); err != nil {
+	if err := writeLengths(f.sections[lengthsSection], f.norms, f.numbering.firstDoc()); err != nil {
 		return nil, err
 	}
 
 	field := postingsField(f.Options, i, &f.numbering, tokens)
 	termWriter := dictionaryWriter{
 		finisher: f, target: partitionSize(tokens),
-		field: &field, stemmed: f.Options.Fields[i].Analyzer.Stems(), norms: norms, sources: sources,
+		field: &field, stemmed: f.Options.Fields[i].Analyzer.Stems(), sources: sources,
 	}
 	dictionaries, err := termWriter.write(nil, terms)
 	if err != nil {

@@ -1,12 +1,9 @@
 package segment
 
 import (
-	"bytes"
+	"context"
 	"math/bits"
 	"unsafe"
-
-	"github.com/tarn/tarn/postings"
-	"github.com/tarn/tarn/tokenize"
 )
 
 // An inverter turns batches into runs: it scans the text into term numbers, sorts the
@@ -15,22 +12,12 @@ type inverter struct {
 	builder *Builder
 	batch   *batch
 	out     *RunWriter
-	fields  []lexicon
+	fields  []fieldScan
 
-	stream  tokenize.Stream
-	rowEnds []uint32 // where each row's tokens end in the stream
-	norms   []byte
-	next    []uint32 // by term: its count, then where its next occurrence goes
-	sorter  keySorter
-	sorted  []byte
-	record  []byte
-}
-
-// A lexicon is what an inverter knows of a field's words. It outlives a batch, so that
-// a word is filtered and stemmed once.
-type lexicon struct {
-	*tokenize.Vocabulary
-	written []bool // by term: whether a word equal to it was met
+	next   []uint32 // by term: its count, then where its next occurrence goes
+	sorter keySorter
+	sorted []byte
+	record []byte
 }
 
 // resized returns n values of any content, in s's memory if that has room. New memory has
@@ -42,123 +29,109 @@ func resized[T any](s []T, n int) []T {
 	return s[:n]
 }
 
+// invert makes a run of the batch, or several if its words are too many for one.
 func (v *inverter) invert() error {
-	defer v.batch.reset()
+	b, rows := v.builder, len(v.batch.ids)
 	if v.out == nil {
-		v.out, v.fields = v.builder.NewRunWriter(), make([]lexicon, len(v.batch.fields))
+		v.out = b.NewRunWriter()
+	}
+	for _, field := range b.Options.Fields[len(v.fields):] {
+		v.fields = append(v.fields, fieldScan{Vocabulary: field.Analyzer.NewVocabulary(), ordinal: field.Analyzer.Ordinal()})
 	}
 	v.batch.sort()
-	v.out.Begin(v.batch.ids)
-	v.stream.TooLong = 0
-	size := 0
 	for i := range v.fields {
-		if err := v.builder.ctx.Err(); err != nil {
+		v.fields[i].values = v.batch.fields[i]
+	}
+	oversized, stored := v.batch.weight > b.budget.share, v.batch.stored
+	for from, to := 0, 0; from < rows; from = to {
+		var size int64
+		to, size = v.scan(from)
+		if b.ctx.Err() != nil {
+			return context.Cause(b.ctx)
+		}
+		v.out.Begin(v.batch.ids[from:to])
+		for i := range v.fields {
+			v.writeField(&v.fields[i])
+		}
+		stored = v.store(stored, from, to)
+		if err := v.out.End(); err != nil {
 			return err
 		}
-		analyzer, words := v.builder.Options.Fields[i].Analyzer, &v.fields[i]
-		if words.Vocabulary == nil {
-			words.Vocabulary = analyzer.NewVocabulary()
+		for i := 0; i < len(v.fields) && size > b.budget.share/2; i++ {
+			v.fields[i].forget()
 		}
-		tokens, lastPosition := v.scan(words, analyzer.Ordinal(), v.batch.fields[i])
-		v.out.BeginField(v.norms, tokens)
-		written := words.takeWritten()
-		v.writeTerms(words)
-		v.writeOccurrences(lastPosition)
-		for _, key := range v.sorter.sort(len(written), func(i uint32) []byte { return written[i] }, nil) {
-			v.out.addKey(&v.out.field().written, written[key.index], 0, false)
-		}
-		if size += words.Size(); size > v.builder.share/2 {
-			*words = lexicon{}
-		}
+		oversized = oversized || size > b.budget.share
 	}
-	if len(v.builder.Stored) > 0 {
-		v.store()
+	if v.batch.reset(); oversized { // a large row's memory is not kept
+		*v = inverter{builder: b, batch: newBatch(len(v.fields)), out: v.out}
 	}
-	return v.out.end(v.stream.TooLong)
+	return nil
 }
 
-// scan fills the stream and the norms from a field's values. It returns the sum of the
-// rows' lengths, and a bound on their positions.
-func (v *inverter) scan(words *lexicon, ordinal bool, values []span) (tokens int64, lastPosition uint32) {
-	s := &v.stream
-	s.Terms, s.Positions = resized(s.Terms, len(v.batch.text)/5/len(v.fields))[:0], s.Positions[:0]
-	v.rowEnds, v.norms = v.rowEnds[:0], v.norms[:0]
+// scan scans rows until the batch ends or the vocabularies fill their half of the thread's
+// share. It returns the row after the last, and the size of the vocabularies.
+func (v *inverter) scan(row int) (end int, size int64) {
+	for i := range v.fields {
+		v.fields[i].begin()
+	}
 	text := unsafe.String(unsafe.SliceData(v.batch.text), len(v.batch.text)) // Scan keeps none of it
-	for row := range uint32(len(v.batch.ids)) {
-		length, position := 0, uint32(0)
-		for ; len(values) > 0 && values[0].row == row; values = values[1:] {
-			if ordinal && position > 0 {
-				s.Terms = append(s.Terms, 0)
-			}
-			start := len(s.Terms)
-			length += words.Scan(s, text[values[0].start:values[0].end])
-			if ordinal {
-				position += uint32(len(s.Terms) - start)
-			} else if len(s.Terms) > start {
-				for i := start; i < len(s.Positions); i++ {
-					s.Positions[i] += position
-				}
-				position = s.Positions[len(s.Positions)-1] + 1
-			}
-			position++ // one is left empty after each value
+	for ; row < len(v.batch.ids) && size <= v.builder.budget.share/2; row++ {
+		size = 0
+		for i := range v.fields {
+			f := &v.fields[i]
+			f.scanRow(uint32(row), text)
+			size += f.vocabularySize()
 		}
-		v.rowEnds, v.norms = append(v.rowEnds, uint32(len(s.Terms))), append(v.norms, postings.Norm(length))
-		tokens, lastPosition = tokens+int64(length), max(lastPosition, position)
 	}
-	return tokens, lastPosition
+	return row, size
 }
 
-// takeWritten returns the keys for Field.Written of the words that are new to l.
-func (l *lexicon) takeWritten() (keys [][]byte) {
-	l.written = append(l.written, make([]bool, l.Len()+1-len(l.written))...)
-	var arena []byte
-	l.TakeWritten(func(word []byte, term uint32) {
-		if bytes.Equal(word, l.Term(term)) {
-			l.written[term] = true
-			return
-		}
-		start := len(arena)
-		arena = appendWrittenKey(arena, word, l.Term(term))
-		keys = append(keys, arena[start:])
-	})
-	return keys
+func (v *inverter) writeField(f *fieldScan) {
+	v.out.BeginField(f.norms, f.tokens)
+	v.out.run.tooLong += f.stream.TooLong
+	written := f.takeWritten()
+	v.writeTerms(f)
+	v.writeOccurrences(f)
+	for _, key := range v.sorter.sort(len(written), func(i uint32) []byte { return written[i] }, nil) {
+		v.out.addWritten(written[key.index])
+	}
 }
 
 // writeTerms lists the stream's terms in order, and sets where each one's occurrences
 // start. Those of dropped tokens, whose term is 0, go after all others.
-func (v *inverter) writeTerms(words *lexicon) {
-	next := resized(v.next, words.Len()+1)
+func (v *inverter) writeTerms(f *fieldScan) {
+	next := resized(v.next, f.Len()+1)
 	clear(next)
-	for _, term := range v.stream.Terms {
+	for _, term := range f.stream.Terms {
 		next[term]++
 	}
 	next[0] = 0
 	at, list := uint32(0), &v.out.field().terms
-	for _, key := range v.sorter.sort(len(next), words.Term, next) {
+	for _, key := range v.sorter.sort(len(next), f.Term, next) {
 		count := next[key.index]
-		v.out.addKey(list, key.bytes(&v.sorter), int64(count), words.written[key.index])
+		v.out.addKey(list, key.bytes(&v.sorter), int64(count), f.written[key.index])
 		next[key.index], at = at, at+count
 	}
 	next[0], v.next = at, next
 }
 
-func (v *inverter) writeOccurrences(lastPosition uint32) {
-	field := v.out.field()
-	if need := bits.Len32(lastPosition); need+bits.Len(uint(len(v.rowEnds))) <= 32 {
+func (v *inverter) writeOccurrences(f *fieldScan) {
+	field, stream := v.out.field(), &f.stream
+	if need := bits.Len32(f.lastPosition); need+bits.Len(uint(len(f.rowEnds))) <= 32 {
 		field.positionBits = need
 	}
 	size, kept := field.occurrenceSize(), int(v.next[0])
-	v.sorted = resized(v.sorted, size*len(v.stream.Terms))
+	v.sorted = resized(v.sorted, size*len(stream.Terms))
 	start := uint32(0)
-	for row, end := range v.rowEnds {
-		terms, first := v.stream.Terms[start:end], uint64(row)<<field.positionBits
-		if len(v.stream.Positions) == 0 && size == 4 {
+	for row, end := range f.rowEnds {
+		terms, first := stream.Terms[start:end], uint64(row)<<field.positionBits
+		if len(stream.Positions) == 0 && size == 4 {
 			scatter(v.sorted, v.next, terms, uint32(first))
 		} else {
 			for i, term := range terms {
 				position := uint64(i)
-				if len(v.stream.Positions) > 0 {
-					position = uint64(v.stream.Positions[int(start)+i])
+				if len(stream.Positions) > 0 {
+					position = uint64(stream.Positions[int(start)+i])
 				}
 				if at := v.sorted[size*int(v.next[term]):]; size == 4 {
 					le.PutUint32(at, uint32(first|position))
@@ -182,13 +155,14 @@ func scatter(sorted []byte, next, terms []uint32, first uint32) {
 	}
 }
 
-func (v *inverter) store() {
-	values := v.batch.stored
-	for row := range uint32(len(v.batch.ids)) {
-		for v.record = v.record[:0]; len(values) > 0 && values[0].row == row; values = values[1:] {
+// store writes the stored rows from up to to, whose values are the first, and returns the rest.
+func (v *inverter) store(values []span, from, to int) []span {
+	for row := from; row < to && len(v.builder.Stored) > 0; row++ {
+		for v.record = v.record[:0]; len(values) > 0 && int(values[0].row) == row; values = values[1:] {
 			s := values[0]
 			v.record = appendValue(v.record, int(s.column), s.literal, v.batch.text[s.start:s.end])
 		}
 		v.out.Store(v.record)
 	}
+	return values
 }

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"fmt"
+	"hash/maphash"
 	"math"
 	"slices"
 
@@ -13,58 +14,58 @@ import (
 	"github.com/tarn/tarn/tokenize"
 )
 
-const noRow = math.MaxUint32
+// What an importer's table says of a document.
+const (
+	absentDoc = iota
+	deletedDoc
+	firstRow // and up: the document's row in the run, plus this
+)
 
 // An importer copies an archive's rows into a run.
 type importer struct {
 	*Segment
-	fetcher *archive.Fetcher
+	fetcher archive.Fetcher
 	out     *RunWriter
 	scanner postings.Scanner
-	rows    []uint32 // by document: its row in the run, or noRow
-	dropped []uint32 // the documents that exist but are deleted
+	// rows has 4 bytes for each document. It is empty if all from the first on are kept.
+	rows []byte
 }
 
 // Import adds the rows of an archive that has the builder's options and stored columns,
 // but for those whose ids are in deleted, which may be nil. It adds offset to their ids.
 func (w *RunWriter) Import(s *Segment, deleted *roaring64.Bitmap, offset int64) error {
-	if s.Rows > 0 && (offset < -s.First || offset > math.MaxInt64-s.Last) {
+	if s.Rows == 0 {
+		return nil
+	}
+	if offset < -s.First || offset > math.MaxInt64-s.Last {
 		return fmt.Errorf("an offset of %d takes the row ids %d to %d out of range", offset, s.First, s.Last)
 	}
-	if deleted != nil && !deleted.IsEmpty() && s.storesAllFields() {
+	if deleted != nil && deleted.Rank(uint64(s.Last)) == countBelow(deleted, s.First) {
+		deleted = nil
+	}
+	if deleted != nil && s.storesAllFields() {
 		return w.builder.addStoredRows(s, deleted, offset)
 	}
-	m := importer{Segment: s, fetcher: new(archive.Fetcher), out: w, rows: make([]uint32, s.Docs)}
-	m.fetcher.Begin(w.builder.ctx, s.Archive)
-	for doc := range m.rows {
-		m.rows[doc] = noRow
+	var size int64
+	if deleted != nil || s.Docs-s.firstDoc() != s.Rows {
+		size = 4 * int64(s.Docs)
 	}
-	var ids []int64
-	s.eachDoc(m.fetcher, func(doc uint32) {
-		if id := s.ID(m.fetcher, doc); deleted != nil && deleted.Contains(uint64(id)) {
-			m.dropped = append(m.dropped, doc)
-		} else {
-			m.rows[doc], ids = uint32(len(ids)), append(ids, id+offset)
+	return w.builder.pool.WithTable(size, w.builder.budget.table, func(rows []byte) error {
+		m := &importer{Segment: s, out: w, rows: rows}
+		m.fetcher.Begin(w.builder.ctx, s.Archive)
+		m.copyAll(deleted, offset)
+		if err := m.fetcher.End(); err != nil || w.run.rows == 0 {
+			return err
 		}
+		return w.End()
 	})
-	if len(ids) == 0 || m.fetcher.Stopped() {
-		return m.fetcher.End()
-	}
+}
 
-	m.out.Begin(ids)
-	for i := range s.Fields {
-		m.copyLengths(&s.Fields[i])
-		m.copyTerms(&s.Fields[i])
+func countBelow(ids *roaring64.Bitmap, id int64) uint64 {
+	if id == 0 {
+		return 0
 	}
-	for doc := 0; doc < s.Docs && len(s.Stored) > 0 && !m.fetcher.Stopped(); doc++ {
-		if m.rows[doc] != noRow {
-			m.out.Store(s.storedRow(m.fetcher, uint32(doc)))
-		}
-	}
-	if err := m.fetcher.End(); err != nil {
-		return err
-	}
-	return m.out.End()
+	return ids.Rank(uint64(id - 1))
 }
 
 func (s *Segment) storesAllFields() bool {
@@ -84,47 +85,136 @@ func (b *Builder) addStoredRows(s *Segment, deleted *roaring64.Bitmap, offset in
 	return fetcher.End()
 }
 
-func (m *importer) copyLengths(f *Field) {
-	var kept []byte
-	tokens, dropped := f.Tokens, m.dropped
-	f.WantNorms(m.fetcher)
-	for key := range postings.Keys(m.Docs) {
-		norms := f.Norms(m.fetcher, key)
-		for low, row := range m.rows[key<<16 : min((key+1)<<16, m.Docs)] {
-			if row != noRow {
-				kept = append(kept, norms[low])
-			}
-		}
-		for ; len(dropped) > 0 && int(dropped[0]>>16) == key; dropped = dropped[1:] {
-			tokens -= int64(postings.Length(norms[uint16(dropped[0])]))
-		}
-	}
-	m.out.BeginField(kept, max(tokens, 0))
+// stopped reports whether reading or writing has failed.
+func (m *importer) stopped() bool {
+	m.fetcher.Fail(m.out.err)
+	return m.fetcher.Stopped()
 }
 
-func (m *importer) copyTerms(f *Field) {
-	gone := make(map[string]bool) // the stems that only deleted rows had
-	f.Terms.Walk(m.fetcher, fst.Any(), func(e Entry) bool {
-		record := e.Record(m.fetcher)
-		m.scanner.Scan(m.fetcher, &f.Field, &record, nil, func(occurrences []postings.Occurrence) {
-			kept := occurrences[:0]
-			for _, o := range occurrences {
-				if row := m.rows[o>>32]; row != noRow {
-					kept = append(kept, uint64(row)<<32|o&math.MaxUint32)
-				}
-			}
-			m.out.Add(kept)
-		})
-		if !m.out.EndTerm(e.Key, e.Written()) && f.Analyzer.Stems() {
-			gone[string(e.Key)] = true
+// row returns what the table says of a document, or would.
+func (m *importer) row(doc int) uint32 {
+	switch {
+	case len(m.rows) > 0:
+		return le.Uint32(m.rows[4*doc:])
+	case doc < m.firstDoc():
+		return absentDoc
+	}
+	return uint32(doc-m.firstDoc()) + firstRow
+}
+
+func (m *importer) copyAll(deleted *roaring64.Bitmap, offset int64) {
+	if m.copyIDs(deleted, offset); m.out.run.rows == 0 {
+		return
+	}
+	for i := 0; i < len(m.Fields) && !m.stopped(); i++ {
+		f := &m.Fields[i]
+		m.copyLengths(f)
+		if deleted == nil || !f.Analyzer.Stems() {
+			m.copyTerms(f, func([]byte) {})
+			m.copyWritten(f, func([]byte) bool { return true })
+		} else {
+			m.copyLiveWords(f)
 		}
-		return true
+	}
+	for doc := 0; doc < m.Docs && len(m.Stored) > 0 && !m.stopped(); doc++ {
+		if m.row(doc) >= firstRow {
+			m.out.Store(m.storedRow(&m.fetcher, uint32(doc)))
+		}
+	}
+}
+
+// copyIDs begins the run, and fills the table.
+func (m *importer) copyIDs(deleted *roaring64.Bitmap, offset int64) {
+	m.out.Begin(nil)
+	rows, last := 0, m.First-1
+	m.eachDoc(&m.fetcher, func(doc uint32) {
+		id, row := m.ID(&m.fetcher, doc), uint32(deletedDoc)
+		if id <= last || id > m.Last {
+			m.fetcher.Fail(archive.Corruptf("row id %d is out of order", id))
+			return
+		}
+		if rows, last = rows+1, id; deleted == nil || !deleted.Contains(uint64(id)) {
+			row = uint32(m.out.run.rows) + firstRow
+			m.out.addRow(id + offset)
+		}
+		if len(m.rows) > 0 {
+			le.PutUint32(m.rows[4*int(doc):], row)
+		}
 	})
-	var stem []byte
-	f.Written.Walk(m.fetcher, fst.Any(), func(e Entry) bool {
-		if stem = e.AppendStem(stem[:0]); !gone[string(stem)] {
-			m.out.addKey(&m.out.field().written, e.Key, 0, false)
+	if rows != m.Rows {
+		m.fetcher.Fail(archive.Corruptf("the head counts %d rows, but there are %d", m.Rows, rows))
+	}
+}
+
+func (m *importer) copyLengths(f *Field) {
+	m.out.BeginField(nil, 0)
+	var kept []byte
+	tokens := f.Tokens
+	for key := 0; key < postings.Keys(m.Docs) && !m.stopped(); key++ {
+		kept = kept[:0]
+		for low, norm := range f.Norms(&m.fetcher, key)[:min(postings.ContainerDocs, m.Docs-key<<16)] {
+			if row := m.row(key<<16 | low); row >= firstRow {
+				kept = append(kept, norm)
+			} else if row == deletedDoc {
+				tokens -= int64(postings.Length(norm))
+			}
 		}
-		return true
+		m.out.addNorms(kept)
+	}
+	m.out.field().tokens = max(tokens, 0)
+}
+
+// scan gives visit the occurrences of a record that are in kept rows, some at a time.
+func (m *importer) scan(f *Field, record postings.Record, visit func([]postings.Occurrence)) {
+	m.scanner.Scan(&m.fetcher, &f.Field, &record, nil, func(occurrences []postings.Occurrence) {
+		kept := occurrences[:0]
+		for _, o := range occurrences {
+			if row := m.row(int(o >> 32)); row >= firstRow {
+				kept = append(kept, uint64(row-firstRow)<<32|o&math.MaxUint32)
+			}
+		}
+		visit(kept)
+	})
+}
+
+// copyTerms copies the terms of kept rows, and tells gone of the others.
+func (m *importer) copyTerms(f *Field, gone func(term []byte)) {
+	add := m.out.Add
+	f.Terms.Walk(&m.fetcher, fst.Any(), func(e Entry) bool {
+		if m.scan(f, e.Record(&m.fetcher), add); !m.out.EndTerm(e.Key, e.Written()) {
+			gone(e.Key)
+		}
+		return !m.stopped()
+	})
+}
+
+// copyWritten copies the written words whose stems are alive.
+func (m *importer) copyWritten(f *Field, alive func(stem []byte) bool) {
+	var stem []byte
+	f.Written.Walk(&m.fetcher, fst.Any(), func(e Entry) bool {
+		if stem = e.AppendStem(stem[:0]); alive(stem) {
+			m.out.addWritten(e.Key)
+		}
+		return !m.stopped()
+	})
+}
+
+// copyLiveWords copies the terms of kept rows, and their written words. The stems that are gone
+// may be millions, so it notes only their hashes, and reads the list of a stem that has one.
+func (m *importer) copyLiveWords(f *Field) {
+	const hashes = 1 << 22
+	suspect, seed := make([]bool, min(f.Distinct, hashes)+1), maphash.MakeSeed()
+	flag := func(stem []byte) *bool { return &suspect[maphash.Bytes(seed, stem)%uint64(len(suspect))] }
+	m.copyTerms(f, func(term []byte) { *flag(term) = true })
+	m.copyWritten(f, func(stem []byte) bool {
+		if !*flag(stem) {
+			return true
+		}
+		record := f.Terms.Find(&m.fetcher, string(stem))
+		alive := record.Docs > m.Rows-m.out.run.rows // it is in more rows than were deleted
+		if !alive && record.Docs > 0 {
+			m.scan(f, record, func(kept []postings.Occurrence) { alive = alive || len(kept) > 0 })
+		}
+		return alive
 	})
 }

@@ -111,7 +111,7 @@ func (r *occurrenceReader) fill(dst []postings.Occurrence, s *share, limit int) 
 	}
 	if run.docs != nil {
 		for i, o := range out {
-			out[i] = uint64(run.docs[o>>32])<<32 | o&math.MaxUint32
+			out[i] = uint64(le.Uint32(run.docs[4*(o>>32):]))<<32 | o&math.MaxUint32
 		}
 	}
 	return dst, nil

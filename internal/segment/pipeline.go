@@ -2,8 +2,11 @@ package segment
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"sync"
+
+	"github.com/tarn/tarn/internal/spill"
 )
 
 // maxParked bounds the output that waits for earlier jobs to finish.
@@ -29,6 +32,7 @@ type output struct {
 type pipeline struct {
 	taking sync.Mutex
 	taken  int
+	ended  bool
 
 	mu      sync.Mutex
 	room    sync.Cond
@@ -43,13 +47,7 @@ func runPipeline(ctx context.Context, threads int, newWorker func() worker) erro
 	p := &pipeline{parked: make(map[int][]output)}
 	p.room.L = &p.mu
 	work := func() {
-		err := p.work(ctx, newWorker())
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.err == nil {
-			p.err = err
-		}
-		p.room.Broadcast()
+		p.fail(spill.Guard(func() error { return p.work(ctx, newWorker()) }))
 	}
 	var others sync.WaitGroup
 	for range threads - 1 {
@@ -60,13 +58,17 @@ func runPipeline(ctx context.Context, threads int, newWorker func() worker) erro
 	return p.err
 }
 
+// fail stops all workers, unless err is nil.
+func (p *pipeline) fail(err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.err = cmp.Or(p.err, err)
+	p.room.Broadcast()
+}
+
 func (p *pipeline) work(ctx context.Context, w worker) error {
 	for {
-		p.taking.Lock()
-		job := p.taken
-		p.taken++
-		more, err := w.take()
-		p.taking.Unlock()
+		job, more, err := p.take(w)
 		if !more || err != nil {
 			return err
 		}
@@ -80,6 +82,19 @@ func (p *pipeline) work(ctx context.Context, w worker) error {
 			return err
 		}
 	}
+}
+
+// take gives w the next job. There is none after a take that failed, whatever that left behind.
+func (p *pipeline) take(w worker) (job int, more bool, err error) {
+	p.taking.Lock()
+	defer p.taking.Unlock()
+	if p.ended {
+		return 0, false, nil
+	}
+	p.ended = true // stays so if w panics
+	more, err = w.take()
+	p.taken, p.ended = p.taken+1, !more || err != nil
+	return p.taken - 1, more, err
 }
 
 func (p *pipeline) emit(job int, out output) error {

@@ -22,7 +22,6 @@ type dictionaryWriter struct {
 	*finisher
 	field    *postings.Field // nil for written words, which have no lists
 	stemmed  bool
-	norms    []byte
 	sources  []*runField
 	merger   *keyMerger
 	target   int     // the size of a partition

@@ -1,12 +1,10 @@
-// Package spill provides append-only buffers that share a memory budget and
-// overflow into one private temporary file.
+// Package spill provides append-only buffers that share a memory budget and overflow
+// into one private temporary file, and tables that move to a file if they are large.
 package spill
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"sort"
 	"sync"
 )
@@ -21,36 +19,32 @@ const (
 // A Pool is the memory and the file behind a set of buffers. It is safe for
 // concurrent use.
 type Pool struct {
-	dir string
+	folder Folder
 
 	mu       sync.Mutex
 	memory   int64 // what is left of the budget
-	file     *os.File
+	file     File
 	fileSize int64
-	unlinked bool
 }
 
-// NewPool returns a pool that keeps up to memory bytes before it makes a file
-// in dir. An empty dir means the system's folder for temporary files.
-func NewPool(memory int64, dir string) *Pool {
-	return &Pool{memory: memory, dir: dir}
+// NewPool returns a pool that keeps up to memory bytes before it makes a file in folder.
+func NewPool(memory int64, folder Folder) *Pool {
+	return &Pool{memory: memory, folder: folder}
 }
 
 // Close removes the file. The pool's buffers must not be used afterwards.
 func (p *Pool) Close() error {
-	if p.file == nil {
+	file := p.file
+	if p.file = nil; file == nil {
 		return nil
 	}
-	err := p.file.Close()
-	if !p.unlinked {
-		err = errors.Join(err, os.Remove(p.file.Name()))
-	}
-	p.file = nil
-	return err
+	return file.Close()
 }
 
+func writeError(err error) error { return fmt.Errorf("writing a spill file: %w", err) }
+
 // reserve takes some memory from the budget or, failing that, size bytes of the file.
-func (p *Pool) reserve(size, memory int64) (file *os.File, offset int64, err error) {
+func (p *Pool) reserve(size, memory int64) (file File, offset int64, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if memory <= p.memory {
@@ -58,11 +52,9 @@ func (p *Pool) reserve(size, memory int64) (file *os.File, offset int64, err err
 		return nil, 0, nil
 	}
 	if p.file == nil {
-		if p.file, err = os.CreateTemp(p.dir, "tarn-spill-"); err != nil {
+		if p.file, err = p.folder(); err != nil {
 			return nil, 0, err
 		}
-		// Where an open file can be removed, not even a crash leaves it behind.
-		p.unlinked = os.Remove(p.file.Name()) == nil
 	}
 	p.fileSize += size
 	return p.file, p.fileSize - size, nil
@@ -80,7 +72,7 @@ type Buffer struct {
 type piece struct {
 	start, size int64
 	data        []byte
-	file        *os.File
+	file        File
 	offset      int64
 }
 
@@ -140,7 +132,7 @@ func (b *Buffer) addPiece(data []byte) (kept bool, err error) {
 		next.data = data
 	}
 	if err != nil {
-		return false, fmt.Errorf("writing a spill file: %w", err)
+		return false, writeError(err)
 	}
 	b.pieces = append(b.pieces, next)
 	b.start += next.size

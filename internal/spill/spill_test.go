@@ -8,9 +8,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/tarn/tarn/internal/faulttest"
 )
 
 // exercise fills a buffer in random writes, and compares it with a slice.
@@ -44,7 +47,7 @@ func exercise(b *Buffer, seed byte, size int) error {
 func TestBuffersEqualSlicesUnderAnyBudget(t *testing.T) {
 	for _, budget := range []int64{0, 5000, 1 << 20, 1 << 30} {
 		dir := t.TempDir()
-		pool := NewPool(budget, dir)
+		pool := NewPool(budget, In(dir))
 		var writers errgroup.Group
 		var buffers []*Buffer
 		for seed, size := range []int{0, 1, firstPiece, firstPiece + 1, lastPiece, 3<<20 + 17, 3 << 20} {
@@ -72,7 +75,7 @@ func TestBuffersEqualSlicesUnderAnyBudget(t *testing.T) {
 }
 
 func TestAMissingFolderMattersOnlyPastTheBudget(t *testing.T) {
-	pool := NewPool(firstPiece, filepath.Join(t.TempDir(), "missing"))
+	pool := NewPool(firstPiece, In(filepath.Join(t.TempDir(), "missing")))
 	defer pool.Close()
 	b := pool.NewBuffer()
 	if _, err := b.Write(make([]byte, firstPiece)); err != nil {
@@ -84,16 +87,53 @@ func TestAMissingFolderMattersOnlyPastTheBudget(t *testing.T) {
 }
 
 func TestAFailedFileIsAnErrorNotAnEnd(t *testing.T) {
-	pool := NewPool(0, t.TempDir())
+	pool := NewPool(0, In(t.TempDir()))
 	defer pool.Close()
 	b := pool.NewBuffer()
 	if _, err := b.Write(make([]byte, firstPiece)); err != nil {
 		t.Fatal(err)
 	}
-	if err := pool.file.Truncate(1); err != nil {
+	if err := pool.file.OSFile().Truncate(1); err != nil {
 		t.Fatal(err)
 	}
 	if n, err := b.WriteTo(new(bytes.Buffer)); err == nil {
 		t.Fatalf("WriteTo gives %d bytes of a file that was cut, and no error", n)
+	}
+}
+
+func TestTablesStartAsZerosAndLeaveNothing(t *testing.T) {
+	dir := t.TempDir()
+	faulttest.NoLeaks(t, dir)
+	for _, size := range []int64{0, 100, 101, 2*lastPiece + 1} {
+		err := NewPool(0, In(dir)).WithTable(size, 100, func(table []byte) error {
+			if !bytes.Equal(table, make([]byte, size)) {
+				t.Errorf("a table of %d bytes has %d, or is not zeroed", size, len(table))
+			}
+			clear(table)
+			return nil
+		})
+		if left, _ := os.ReadDir(dir); err != nil || len(left) > 0 {
+			t.Errorf("%d bytes: got %v, and %v is left", size, err, left)
+		}
+	}
+}
+
+func TestAFailedTableIsAnErrorNotASignal(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a mapped file cannot be cut")
+	}
+	file, err := In(t.TempDir())()
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = NewPool(0, func() (File, error) { return file, nil }).WithTable(lastPiece, 0, func(table []byte) error {
+		if err := file.OSFile().Truncate(0); err != nil {
+			t.Error(err)
+		}
+		table[lastPiece-1]++
+		return nil
+	})
+	if err == nil {
+		t.Error("a table whose file was cut gives no error")
 	}
 }

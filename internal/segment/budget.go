@@ -1,0 +1,47 @@
+package segment
+
+import (
+	"cmp"
+	"runtime"
+)
+
+const (
+	// DefaultMemory leaves room under 512 MiB for the rest of a process.
+	DefaultMemory = 400 << 20
+	// minMemory is what a smaller budget is raised to.
+	minMemory = 1 << 20
+	// minShare is the least memory worth giving a thread of its own.
+	minShare = 8 << 20
+	// maxBatchWeight is where larger batches stop paying: about 16 MB of prose.
+	maxBatchWeight = 48 << 20
+)
+
+// A budget shares out a builder's memory. All but threads are bytes.
+type budget struct {
+	threads   int
+	pool      int64 // for runs and sections, before they spill
+	share     int64 // for each thread: half for its batch, and half for its vocabularies
+	inverting int64 // for all batches that threads are working on
+	table     int64 // for what is kept by row, while the threads need less than their shares
+}
+
+func newBudget(memory int64, threads int) budget {
+	// The collector lets the heap grow to twice what is live.
+	live := max(cmp.Or(memory, DefaultMemory), minMemory) / 2
+	forThreads := min(live-live/4, 1<<30)
+	b := budget{pool: live / 4, table: live / 4, share: forThreads, inverting: forThreads}
+	b.threads = min(cmp.Or(threads, runtime.GOMAXPROCS(0)), int(max(forThreads/minShare, 2)))
+	if b.threads > 1 { // one more batch is being filled
+		b.share = 2 * forThreads / int64(2*b.threads+1)
+	}
+	return b
+}
+
+// batchWeight returns the weight at which a batch is full, given that of all before it.
+func (b budget) batchWeight(before int64) int64 {
+	limit := min(b.share/2, maxBatchWeight)
+	if b.threads > 1 { // small batches at first, so that a small input is shared out too
+		limit = min(limit, max(limit/8, before/int64(2*b.threads)))
+	}
+	return limit
+}

@@ -1,0 +1,46 @@
+package spill
+
+import (
+	"errors"
+	"io"
+	"os"
+)
+
+// A File is a temporary file that is gone once it is closed.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+	// OSFile returns the file to map into memory.
+	OSFile() *os.File
+}
+
+// A Folder makes files.
+type Folder func() (File, error)
+
+// In returns the folder at a path. An empty one means the system's folder for temporary files.
+func In(dir string) Folder {
+	return func() (File, error) {
+		file, err := os.CreateTemp(dir, "tarn-spill-")
+		if err != nil {
+			return nil, err
+		}
+		// Where an open file can be removed, not even a crash leaves it behind.
+		return &tempFile{File: file, removed: os.Remove(file.Name()) == nil}, nil
+	}
+}
+
+type tempFile struct {
+	*os.File
+	removed bool
+}
+
+func (f *tempFile) OSFile() *os.File { return f.File }
+
+func (f *tempFile) Close() error {
+	err := f.File.Close()
+	if !f.removed {
+		err = errors.Join(err, os.Remove(f.Name()))
+	}
+	return err
+}
