@@ -100,7 +100,7 @@ func (s *search) explain(n node, key int, doc []uint16) *Explanation {
 }
 
 func (f *field) describe(weight float32, frequency uint32, key int, doc uint16) string {
-	norm := f.scorer(key, weight).Norms[doc]
+	norm := f.normsOf(key)[doc]
 	return fmt.Sprintf("weight %.4f × %.4f, for frequency %d at length %d (average %.1f)",
 		weight, f.scale.Saturation(frequency, norm), frequency, postings.Length(norm), f.average)
 }

@@ -50,11 +50,15 @@ func (f *field) idf(holders int64) float32 {
 	return float32(math.Log(float64(1 + odds)))
 }
 
-func (f *field) scorer(key int, weight float32) postings.Scorer {
+func (f *field) normsOf(key int) postings.Norms {
 	if f.key != key {
 		f.key, f.norms = key, f.Norms(&f.s.fetcher, key)
 	}
-	return postings.Scorer{Weight: weight, Scale: f.scale, Norms: f.norms}
+	return f.norms
+}
+
+func (f *field) scorer(key int, weight float32) postings.Scorer {
+	return f.scale.Scorer(weight, f.normsOf(key))
 }
 
 // A term is the node of one posting list.

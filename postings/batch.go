@@ -1,16 +1,17 @@
 package postings
 
-import "math"
+import (
+	"math"
+
+	"github.com/tarn/tarn/postings/internal/kernel"
+)
 
 const (
 	// Chunk is the most documents in a Batch: enough to pay for a call to each
 	// kernel, and few enough to stay in the first-level cache.
 	Chunk = 1024
 
-	// batchRoom is a power of two above Chunk + decodeSlack, so that masking an index
-	// proves it in range.
-	batchRoom = 2 * Chunk
-	batchMask = batchRoom - 1
+	batchMask = kernel.BatchRoom - 1
 )
 
 // A Batch is some ascending documents of one container, with a value for each: a
@@ -18,8 +19,8 @@ const (
 type Batch struct {
 	Key    int
 	N      int
-	docs   [batchRoom]uint16
-	values [batchRoom]uint32
+	docs   [kernel.BatchRoom]uint16
+	values [kernel.BatchRoom]uint32
 	hits   [Chunk]Hit
 }
 
@@ -81,7 +82,7 @@ func (b *Batch) Drop(hits []Hit) {
 // AtLeast keeps the documents whose scores reach least.
 func (b *Batch) AtLeast(least float32) {
 	if least > 0 {
-		b.N = atLeast(&b.docs, &b.values, b.N, math.Float32bits(least))
+		b.N = kernel.AtLeast(&b.docs, &b.values, b.N, math.Float32bits(least))
 	}
 }
 
@@ -110,7 +111,7 @@ func (c *Container) Gather(b *Batch, from, to int, weight, least float32) int {
 		}
 		first, next := max(at, block*BlockSize)-base, min(end, stop*BlockSize)-base
 		c.decode(first, next, b.docs[b.N:])
-		countUp(b.values[b.N:][:next-first], uint32(first))
+		kernel.CountUp(b.values[b.N:][:next-first], uint32(first))
 		b.N, at = b.N+next-first, base+next
 	}
 	return at - base
@@ -123,7 +124,7 @@ func (c *Container) Outnumbers(n, from, to int, weight, least float32) bool {
 		return n < to-from
 	}
 	for _, best := range c.part.best[(int(c.rank)+from)/BlockSize : (int(c.rank)+to+BlockSize-1)/BlockSize] {
-		if n -= BlockSize * less(int(scoreBits(least))-1, int(math.Float32bits(weight*best))); n < 0 {
+		if n -= BlockSize * kernel.Less(int(scoreBits(least))-1, int(math.Float32bits(weight*best))); n < 0 {
 			return true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tarn/tarn/internal/blockio"
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // A Bitmap is a set of documents in any number of containers, with no frequencies:
@@ -11,7 +12,7 @@ import (
 type Bitmap struct {
 	part    part
 	slots   []slot // by key
-	scratch [maxSparse + decodeSlack]uint16
+	scratch [maxSparse + kernel.Slack]uint16
 }
 
 // A slot holds the documents of one key in either form, or in both.
@@ -44,12 +45,12 @@ func (b *Bitmap) Dense(key int) *Container {
 	switch {
 	case s.uncounted:
 		words := s.dense.bitmap()
-		s.dense.size, s.uncounted = int32(orBitmaps(words, words, words)), false
+		s.dense.size, s.uncounted = int32(kernel.OrBitmaps(words, words, words)), false
 	case s.dense.part != nil || s.sparse.part == nil:
-	case s.sparse.size <= maxArray:
+	case s.sparse.size <= kernel.ShortArray:
 		return &s.sparse
 	default:
-		setBits(b.words(key), s.sparse.array())
+		kernel.SetBits(b.words(key), s.sparse.array())
 		s.dense.size, s.dense.span = s.sparse.size, s.sparse.span
 	}
 	if s.dense.size == 0 {
@@ -59,11 +60,11 @@ func (b *Bitmap) Dense(key int) *Container {
 }
 
 // words returns the dense form of a key, which starts empty.
-func (b *Bitmap) words(key int) *[bitmapBytes]byte {
+func (b *Bitmap) words(key int) *kernel.Bitmap {
 	c := &b.slots[key].dense
 	if c.part == nil {
 		*c = Container{part: &b.part, key: int32(key), data: int32(len(b.part.data)), kind: bitmap}
-		b.part.data = append(b.part.data, make([]byte, bitmapBytes)...)
+		b.part.data = append(b.part.data, make([]byte, kernel.BitmapBytes)...)
 	}
 	return c.bitmap()
 }
@@ -83,7 +84,7 @@ func (b *Bitmap) Add(docs ...uint32) {
 // Or adds the documents of containers that share a key, as Add does. Any may be nil.
 func (b *Bitmap) Or(containers ...*Container) {
 	// The documents of small containers are gathered, for one long loop to set their bits.
-	var words *[bitmapBytes]byte
+	var words *kernel.Bitmap
 	n := 0
 	for _, c := range containers {
 		if c == nil {
@@ -93,11 +94,11 @@ func (b *Bitmap) Or(containers ...*Container) {
 			words, b.slots[c.key].uncounted = b.words(c.Key()), true
 		}
 		if c.kind == bitmap {
-			orBitmaps(words, c.bitmap(), words)
+			kernel.OrBitmaps(words, c.bitmap(), words)
 			continue
 		}
 		if n+c.Len() > maxSparse {
-			setBits(words, b.scratch[:n])
+			kernel.SetBits(words, b.scratch[:n])
 			n = 0
 		}
 		docs := b.scratch[n:][:c.size]
@@ -105,10 +106,10 @@ func (b *Bitmap) Or(containers ...*Container) {
 			copy(docs, c.array())
 		} else {
 			data := c.part.data[c.data:]
-			decodeSplit(data[c.size:], 0, 0, data, docs)
+			kernel.DecodeSplit(data[c.size:], 0, 0, data, docs)
 		}
 	}
-	setBits(words, b.scratch[:n])
+	kernel.SetBits(words, b.scratch[:n])
 }
 
 // AddInline adds the documents of a list that lives in its record, as Add does, and

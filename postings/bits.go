@@ -1,6 +1,10 @@
 package postings
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tarn/tarn/postings/internal/kernel"
+)
 
 // A bitWriter appends fields of up to 32 bits to a buffer, low bits first.
 type bitWriter struct {
@@ -41,12 +45,6 @@ func (w *bitWriter) finish() []byte {
 	return w.buf
 }
 
-// bitsAt returns a field of up to 32 bits. The 8 bytes from its first must exist.
-func bitsAt(data []byte, bit, width uint32) uint32 {
-	at := int(bit / 8)
-	return uint32(le.Uint64(data[at:at+8]) >> (bit % 8) & (1<<(width&63) - 1))
-}
-
 // A bitReader takes fields from untrusted bytes. Past their end it reads zeros.
 type bitReader struct {
 	data []byte
@@ -61,7 +59,7 @@ func (r *bitReader) get(width uint32) uint32 {
 		copy(last[:], data[min(at, len(data)):])
 		data, bit = last[:], bit%8
 	}
-	return bitsAt(data, bit, width)
+	return kernel.BitsAt(data, bit, width)
 }
 
 func (r *bitReader) overrun() bool { return int(r.bit) > 8*len(r.data) }

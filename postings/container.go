@@ -3,6 +3,8 @@ package postings
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // A kind is one of the three ways to hold a container's documents.
@@ -15,15 +17,8 @@ const (
 )
 
 const (
-	// maxArray is how many numbers two vector comparisons cover.
-	maxArray = 32
 	// maxSparse is the most documents that any container but a bitmap holds.
 	maxSparse = 4096
-
-	bitmapWords = ContainerDocs / 64
-	bitmapBytes = ContainerDocs / 8
-	// A bucket is the documents of a split container that share a high byte.
-	buckets = 256
 )
 
 // shape returns the kind and stored size of a container of n documents, the
@@ -31,9 +26,9 @@ const (
 // from there it is at most 60% larger than a split, and much faster to combine.
 func shape(n, top int) (kind, int) {
 	switch {
-	case n <= maxArray:
+	case n <= kernel.ShortArray:
 		return array, 2 * n
-	case n <= buckets || n < 16*(top+1):
+	case n <= kernel.Buckets || n < 16*(top+1):
 		return split, n + (n+top+8)/8
 	}
 	return bitmap, 32 * (top + 1)
@@ -79,9 +74,9 @@ func room(n, top int) (data, shorts int) {
 	case array:
 		return 0, n
 	case split:
-		return size, buckets + 1
+		return size, kernel.Buckets + 1
 	default:
-		return bitmapBytes, bitmapWords
+		return kernel.BitmapBytes, kernel.BitmapWords
 	}
 }
 
@@ -105,7 +100,7 @@ func spanOf(first, last uint16) span { return span{uint8(first >> 8), ^uint8(las
 func (s span) and(other span) span { return span{max(s.below, other.below), max(s.above, other.above)} }
 
 // Clustered reports whether the documents are known to lie within half of the container.
-func (c *Container) Clustered() bool { return int(c.span.below)+int(c.span.above) >= buckets/2 }
+func (c *Container) Clustered() bool { return int(c.span.below)+int(c.span.above) >= kernel.Buckets/2 }
 
 // Ranks returns the ranks from and up to which lie all the documents that c may share
 // with another container, which may be nil to mean any.
@@ -113,11 +108,11 @@ func (c *Container) Ranks(other *Container) (from, to int) {
 	if other == nil || other.span == (span{}) || c.kind == array {
 		return 0, int(c.size)
 	}
-	first, end := int(other.span.below), max(buckets-int(other.span.above), int(other.span.below))
+	first, end := int(other.span.below), max(kernel.Buckets-int(other.span.above), int(other.span.below))
 	switch {
 	case c.kind == split:
 		return int(c.starts()[first]), int(c.starts()[end])
-	case end == buckets:
+	case end == kernel.Buckets:
 		return int(c.ranks()[4*first]), int(c.size)
 	}
 	return int(c.ranks()[4*first]), int(c.ranks()[4*end])
@@ -139,14 +134,14 @@ func (c *Container) Best() float32 { return c.bestSaturation }
 
 func (c *Container) array() []uint16 { return c.part.shorts[c.shorts:][:c.size] }
 
-func (c *Container) bitmap() *[bitmapBytes]byte { return (*[bitmapBytes]byte)(c.part.data[c.data:]) }
+func (c *Container) bitmap() *kernel.Bitmap { return (*kernel.Bitmap)(c.part.data[c.data:]) }
 
-func (c *Container) ranks() *[bitmapWords]uint16 {
-	return (*[bitmapWords]uint16)(c.part.shorts[c.shorts:])
+func (c *Container) ranks() *kernel.Ranks {
+	return (*kernel.Ranks)(c.part.shorts[c.shorts:])
 }
 
-func (c *Container) starts() *[buckets + 1]uint16 {
-	return (*[buckets + 1]uint16)(c.part.shorts[c.shorts:])
+func (c *Container) starts() *kernel.Starts {
+	return (*kernel.Starts)(c.part.shorts[c.shorts:])
 }
 
 // load fills the container's room from its stored bytes, and reports whether they
@@ -161,7 +156,7 @@ func (c *Container) load(stored []byte) bool {
 		}
 	case split:
 		copy(c.part.data[c.data:], stored)
-		n = findStarts(stored[c.size:], c.starts())
+		n = kernel.FindStarts(stored[c.size:], c.starts())
 	case bitmap:
 		words, ranks := c.bitmap(), c.ranks()
 		copy(words[:], stored)
@@ -185,46 +180,24 @@ func (c *Container) within(end int) bool {
 	return to == int(c.size)
 }
 
-// findStarts notes how many ones come before each zero of unary, and returns their total.
-func findStarts(unary []byte, starts *[buckets + 1]uint16) int {
-	var table [buckets + 1 + 8]uint16
-	bucket, ones := 1, 0
-	for _, b := range unary {
-		out, before := (*[8]uint16)(table[min(bucket, buckets+1):]), &onesBeforeZero[b]
-		base := uint16(ones)
-		out[0], out[1], out[2], out[3] = base+before[0], base+before[1], base+before[2], base+before[3]
-		out[4], out[5], out[6], out[7] = base+before[4], base+before[5], base+before[6], base+before[7]
-		n := bits.OnesCount8(b)
-		bucket, ones = bucket+8-n, ones+n
-	}
-	copy(starts[:], table[:])
-	for i := min(bucket, buckets); i <= buckets; i++ {
-		starts[i] = uint16(ones)
-	}
-	return ones
-}
-
-// decodeSlack is how many entries decoding may overwrite beyond those asked for.
-const decodeSlack = 64
-
 // decode writes the documents of ranks from up to to at the start of out.
 func (c *Container) decode(from, to int, out []uint16) {
-	out = out[:to-from+decodeSlack][:to-from]
+	out = out[:to-from+kernel.Slack][:to-from]
 	switch c.kind {
 	case array:
 		copy(out, c.array()[from:])
 	case split:
 		// Posting i is the one at bit i + its high byte.
-		high := lastAtMost(c.starts()[:buckets], from)
+		high := lastAtMost(c.starts()[:kernel.Buckets], from)
 		data, bit := c.part.data[c.data:], from+high
-		decodeSplit(data[int(c.size)+bit/8:], bit%8, high, data[from:], out)
+		kernel.DecodeSplit(data[int(c.size)+bit/8:], bit%8, high, data[from:], out)
 	case bitmap:
 		word := lastAtMost(c.ranks()[:], from)
 		first := le.Uint64(c.bitmap()[8*word:])
 		for range from - int(c.ranks()[word]) {
 			first &= first - 1
 		}
-		decodeBitmap(c.bitmap(), word, first, out)
+		kernel.DecodeBitmap(c.bitmap(), word, first, out)
 	}
 }
 
@@ -236,14 +209,14 @@ func lastAtMost(values []uint16, x int) int {
 	}
 	at := 0
 	for step := len(values) / 2; step > 0; step /= 2 {
-		at += step & -less(int(values[at+step]), x+1)
+		at += step & -kernel.Less(int(values[at+step]), x+1)
 	}
 	return at
 }
 
 // A Hit is a document that a probe found: its index among those asked for in the
 // high 16 bits, and its rank in the container in the low 16.
-type Hit = uint32
+type Hit = kernel.Hit
 
 // Find returns a hit, in order and with no meaningful rank, for each of the
 // ascending docs that the container holds. hits needs room for them all.
@@ -251,20 +224,20 @@ func (c *Container) Find(docs []uint16, hits []Hit) []Hit {
 	hits = hits[:len(docs)]
 	switch {
 	case c.kind == bitmap:
-		return hits[:probeBitmap(c.bitmap(), docs, hits)]
+		return hits[:kernel.ProbeBitmap(c.bitmap(), docs, hits)]
 	case c.kind == split:
-		return hits[:probeSplit(c.part.data[c.data:], c.starts(), docs, hits)]
-	case c.size <= maxArray:
-		return hits[:probeShortArray(c.array(), docs, hits)]
+		return hits[:kernel.ProbeSplit(c.part.data[c.data:], c.starts(), docs, hits)]
+	case c.size <= kernel.ShortArray:
+		return hits[:kernel.ProbeShortArray(c.array(), docs, hits)]
 	}
-	return hits[:probeArray(c.array(), docs, hits)]
+	return hits[:kernel.ProbeArray(c.array(), docs, hits)]
 }
 
 // Probe is Find with ranks. Only the containers of a List have them.
 func (c *Container) Probe(docs []uint16, hits []Hit) []Hit {
 	hits = c.Find(docs, hits)
 	if c.kind == bitmap {
-		rankBitmap(c.bitmap(), c.ranks(), hits)
+		kernel.RankBitmap(c.bitmap(), c.ranks(), hits)
 	}
 	return hits
 }
@@ -294,11 +267,11 @@ func (c *Container) Next(b *Batch, cursor int) int {
 	}
 	cursor = max(cursor, 4*int(c.span.below))
 	words, end, n := c.bitmap(), cursor, 0
-	for last := bitmapWords - 4*int(c.span.above); end < last && n <= Chunk-64; end++ {
+	for last := kernel.BitmapWords - 4*int(c.span.above); end < last && n <= Chunk-64; end++ {
 		n += bits.OnesCount64(le.Uint64(words[8*end:]))
 	}
 	if b.N = n; n > 0 {
-		decodeBitmap(words, cursor, le.Uint64(words[8*cursor:]), b.Docs())
+		kernel.DecodeBitmap(words, cursor, le.Uint64(words[8*cursor:]), b.Docs())
 	}
 	return end
 }

@@ -28,15 +28,9 @@ const (
 	BlockSize = 64
 	// MaxPosition is the highest position, and the highest frequency.
 	MaxPosition = 1<<31 - 1
-
-	// padding follows all bytes that kernels read, so that they can use wide loads.
-	padding = 64
 )
 
 var le = binary.LittleEndian
 
 // Keys returns the number of containers that cover the first n documents.
 func Keys(n int) int { return (n + ContainerDocs - 1) / ContainerDocs }
-
-// less is 1 if a < b and else 0, without a branch.
-func less(a, b int) int { return int(uint64(int64(a)-int64(b)) >> 63) }

@@ -7,10 +7,11 @@ import (
 
 	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
-// ErrTooDense means that a few documents repeat one term more often than a page holds.
-var ErrTooDense = errors.New("postings: the positions of one term in 64 rows take over 256 MiB")
+// errTooDense means that a few documents repeat one term more often than a page holds.
+var errTooDense = errors.New("postings: the positions of one term in 64 rows take over 256 MiB")
 
 // An Occurrence is a document number in the high 32 bits and a position in the low.
 type Occurrence = uint64
@@ -33,7 +34,7 @@ func (s *stage) add(occurrences []Occurrence, step uint32) {
 	s.values = slices.Grow(s.values[:x], len(occurrences))[:x+len(occurrences)]
 	docs, starts, values := s.docs, s.starts[:len(s.docs)], s.values[x:][:len(occurrences)]
 	for i, o := range occurrences {
-		fresh := less(0, int((o^last)>>32))
+		fresh := kernel.Less(0, int((o^last)>>32))
 		value := uint32(o) - uint32(last) - step
 		if fresh != 0 {
 			value = uint32(o) | firstFlag
@@ -182,7 +183,7 @@ func (e *Encoder) endPage() {
 	e.Positions = blockio.Seal(e.page.finish(e.Positions), start)
 	size := int64(len(e.Positions) - start)
 	if size > maxPageSize {
-		e.err = ErrTooDense
+		e.err = errTooDense
 	}
 	e.pages = wire.AppendInt(e.pages, size)
 	e.partPositions += size

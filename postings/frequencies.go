@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tarn/tarn/internal/wire"
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // A posting's extra is its frequency minus one. A block stores the low bits of its
@@ -18,7 +19,7 @@ func appendExtras(dst []byte, extras []uint32) []byte {
 	var low [BlockSize]byte // 7 bits, and a flag for any above them
 	var all uint32
 	for i, extra := range extras {
-		low[i%BlockSize] = byte(extra&0x7f) | byte(less(0x7f, int(extra))<<7)
+		low[i%BlockSize] = byte(extra&0x7f) | byte(kernel.Less(0x7f, int(extra))<<7)
 		all |= extra
 	}
 	planeSize := (len(extras) + 7) / 8
@@ -29,7 +30,7 @@ func appendExtras(dst []byte, extras []uint32) []byte {
 	for count := min(bits.Len32(all), maxPlanes); count >= 0; count-- {
 		for i := range planeSize {
 			// The multiplication gathers one bit of each byte in the top byte.
-			planes[count] |= le.Uint64(low[8*i:]) >> count & lowBytes * 0x0102040810204080 >> 56 << (8 * i)
+			planes[count] |= le.Uint64(low[8*i:]) >> count & 0x0101010101010101 * 0x0102040810204080 >> 56 << (8 * i)
 		}
 		above |= planes[count]
 		if cost := count*planeSize + patchCost*bits.OnesCount64(above); cost < bestCost {

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/tarn/tarn/internal/blockio"
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // A list within these limits lives in its record, where it needs no checksum,
@@ -40,7 +41,7 @@ func (f *Field) appendInline(dst []byte, s *stage) []byte {
 		}
 		values := s.values[s.starts[i]:s.starts[i+1]]
 		for j, v := range values {
-			w.put(v&mask|uint32(less(j+1, len(values)))<<width, width+1)
+			w.put(v&mask|uint32(kernel.Less(j+1, len(values)))<<width, width+1)
 		}
 	}
 	return w.finish()

@@ -10,6 +10,7 @@ import (
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 type posting struct {
@@ -79,7 +80,7 @@ func randomList(random *rand.Rand, field *Field, docs int) (list []posting) {
 	for doc := 0; len(list) < docs; doc++ {
 		if random.IntN(field.Docs-doc) < docs-len(list) {
 			positions := []uint32{base + random.Uint32N(maxGap)}
-			for range random.IntN(maxFrequency) * less(random.IntN(docs), 200) {
+			for range random.IntN(maxFrequency) * kernel.Less(random.IntN(docs), 200) {
 				positions = append(positions, positions[len(positions)-1]+field.Step+random.Uint32N(maxGap))
 			}
 			list = append(list, posting{uint32(doc), positions})

@@ -1,6 +1,10 @@
 package postings
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/tarn/tarn/postings/internal/kernel"
+)
 
 // exactLengths is how many lengths have a norm of their own before rounding starts.
 const exactLengths = 24
@@ -53,6 +57,5 @@ func NewScale(k1, b, average float32) *Scale {
 // Saturation is the factor of a score, from 0 to 1, that depends on the document.
 // A term's score is its weight times this.
 func (s *Scale) Saturation(frequency uint32, norm byte) float32 {
-	tf := float32(frequency)
-	return tf / (tf + s[norm])
+	return kernel.Saturation((*[256]float32)(s), frequency, norm)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 const (
@@ -18,8 +19,6 @@ const (
 
 	// firstFlag marks a posting's first position among the gaps that follow it.
 	firstFlag = 1 << 31
-	// maxKernelWidth is the widest gap of which 8 fit one 16-byte load.
-	maxKernelWidth = 14
 	// groupSize is how many postings share an entry of a page's table.
 	groupSize = 8
 )
@@ -69,7 +68,7 @@ func (w *pageWriter) finish(dst []byte) []byte {
 type page struct {
 	data   []byte
 	groups []group
-	wide   bool // some gaps pass maxKernelWidth
+	wide   bool // some gaps pass kernel.MaxNarrowWidth
 }
 
 // A group says where the positions of groupSize postings start, and how wide they are.
@@ -96,7 +95,7 @@ func (p *part) decodePage(i int, data []byte) (*page, int, error) {
 			if firstWidth > 31 || gapWidth > 31 || gapWidth == 0 {
 				in.Fail()
 			}
-			pg.wide = pg.wide || gapWidth > maxKernelWidth
+			pg.wide = pg.wide || gapWidth > kernel.MaxNarrowWidth
 		}
 		rank := from + g*groupSize
 		n := min(groupSize, to-rank)
@@ -106,30 +105,16 @@ func (p *part) decodePage(i int, data []byte) (*page, int, error) {
 	if in.Bad || (bit+7)/8 != uint64(len(in.Rest)) {
 		return nil, 0, blockio.Corruptf("a page of positions is malformed")
 	}
-	pg.data = make([]byte, len(in.Rest)+padding)
+	pg.data = make([]byte, len(in.Rest)+kernel.Padding)
 	copy(pg.data, in.Rest)
 	return pg, len(pg.data) + 8*len(pg.groups) + 64, nil
-}
-
-// A place is a cursor over one posting's positions.
-type place struct {
-	position uint32 // the current one
-	left     uint32 // how many follow
-	bit      uint32 // where the next gap is
-	width    uint32 // of a gap
-}
-
-func (p *place) advance(data []byte, step uint32) {
-	p.position += step + bitsAt(data, p.bit, p.width)
-	p.bit += p.width
-	p.left--
 }
 
 // locate writes a place for each of the first hits that the page holds, and returns
 // how many places and positions that makes. A hit's rank plus base is its rank in
 // the page, which starts at rank first of the part.
-func (pg *page) locate(p *part, first, base int, hits []Hit, places []place) (n, positions int) {
-	extras, end := p.extras[first:], uint64(len(pg.data)-padding)*8
+func (pg *page) locate(p *part, first, base int, hits []Hit, places []kernel.Place) (n, positions int) {
+	extras, end := p.extras[first:], uint64(len(pg.data)-kernel.Padding)*8
 	places = places[:len(hits)]
 	for ; n < len(hits); n++ {
 		rank := uint(base + int(uint16(hits[n])))
@@ -146,8 +131,8 @@ func (pg *page) locate(p *part, first, base int, hits []Hit, places []place) (n,
 		if gaps+left*uint64(g.gapWidth) > end {
 			break // only a forged archive, in which two parts share a page
 		}
-		position := uint32(g.base) + bitsAt(pg.data, uint32(gaps)-uint32(g.firstWidth), uint32(g.firstWidth))
-		places[n] = place{position, uint32(left), uint32(gaps), uint32(g.gapWidth)}
+		position := uint32(g.base) + kernel.BitsAt(pg.data, uint32(gaps)-uint32(g.firstWidth), uint32(g.firstWidth))
+		places[n] = kernel.Place{Position: position, Left: uint32(left), Bit: uint32(gaps), Width: uint32(g.gapWidth)}
 		positions += 1 + int(left)
 	}
 	return n, positions

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // partPostings is the size at which a part ends with its container. Smaller parts
@@ -59,7 +60,7 @@ func appendContainers(dst []byte, docs []uint32) []byte {
 		} else {
 			dst = wire.AppendInt(wire.AppendInt(dst, (len(docs)-1)<<1|1), skipped)
 		}
-		if len(docs) > maxArray {
+		if len(docs) > kernel.ShortArray {
 			dst = append(dst, byte(last>>8))
 		}
 		nextKey = last>>16 + 1
@@ -104,7 +105,7 @@ func (p *part) loadContainers(in *wire.Reader, keys int) {
 		if header&1 != 0 {
 			key += in.Int(keys)
 		}
-		if n > maxArray {
+		if n > kernel.ShortArray {
 			top = int(in.Byte())
 		}
 		if key >= keys {
@@ -119,9 +120,9 @@ func (p *part) loadContainers(in *wire.Reader, keys int) {
 		rank, data, shorts = rank+n, data+dataRoom, shorts+shortsRoom
 	}
 	if data > 0 {
-		p.data = make([]byte, data+padding)
+		p.data = make([]byte, data+kernel.Padding)
 	}
-	p.shorts = make([]uint16, shorts+padding/2)
+	p.shorts = make([]uint16, shorts+kernel.Padding/2)
 	for i, size := range sizes {
 		if stored := in.Next(size); in.Bad || !p.containers[i].load(stored) {
 			in.Fail()

@@ -4,18 +4,19 @@ import (
 	"slices"
 
 	"github.com/tarn/tarn/internal/blockio"
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // A Spot is a position in the low 32 bits and, above it, its owner: the index of
 // its document in some list of candidates.
-type Spot = uint64
+type Spot = kernel.Spot
 
 // Positions reads the positions of lists. The zero value is ready for use.
 //
 // Its methods take the hits of a Probe of the list's current container in which
 // every document was found, at most Chunk of them.
 type Positions struct {
-	places [Chunk]place
+	places [Chunk]kernel.Place
 }
 
 // Expand appends a spot for each position of each hit.
@@ -25,12 +26,12 @@ func (r *Positions) Expand(dst []Spot, l *List, c *Container, hits []Hit) []Spot
 		if pg == nil {
 			break
 		}
-		kernel := expand
+		expand := kernel.Expand
 		if pg.wide {
-			kernel = expandGo
+			expand = kernel.ExpandGo
 		}
 		dst = slices.Grow(dst, positions+8)
-		kernel(pg.data, r.places[at:at+n], at, l.field.Step, dst[len(dst):cap(dst)])
+		expand(pg.data, r.places[at:at+n], at, l.field.Step, dst[len(dst):cap(dst)])
 		dst, at = dst[:len(dst)+positions], at+n
 	}
 	return dst
@@ -45,13 +46,13 @@ func (r *Positions) Match(spots []Spot, l *List, c *Container, hits []Hit, shift
 		if pg == nil {
 			break
 		}
-		kernel := match
+		match := kernel.Match
 		if pg.wide {
-			kernel = matchGo
+			match = kernel.MatchGo
 		}
 		at += n
 		inPage, _ := slices.BinarySearch(rest, Spot(at)<<32)
-		kept += kernel(pg.data, r.places[:at], rest[:inPage], spots[kept:], shift-slop, uint32(2*slop), l.field.Step)
+		kept += match(pg.data, r.places[:at], rest[:inPage], spots[kept:], shift-slop, uint32(2*slop), l.field.Step)
 		rest = rest[inPage:]
 	}
 	return spots[:kept]

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // The library keeps its containers private, so they are read from the portable form
@@ -35,7 +37,7 @@ func (b *Bitmap) Load(ids *roaring64.Bitmap, base uint64, keys int) error {
 	for range le.Uint64(b.part.data) {
 		at = b.load32(at+4, uint64(le.Uint32(b.part.data[at:]))<<16-base>>16)
 	}
-	b.part.shorts = append(b.part.shorts, make([]uint16, padding/2)...)
+	b.part.shorts = append(b.part.shorts, make([]uint16, kernel.Padding/2)...)
 	return nil
 }
 
@@ -61,7 +63,7 @@ func (b *Bitmap) load32(at int, shift uint64) int {
 	for i := range count {
 		key, n := shift+uint64(le.Uint16(headers[4*i:])), int(le.Uint16(headers[4*i+2:]))+1
 		runs := runFlags != nil && runFlags[i/8]>>(i%8)&1 != 0
-		size := min(2*n, bitmapBytes)
+		size := min(2*n, kernel.BitmapBytes)
 		if runs {
 			size = 2 + 4*int(le.Uint16(data[at:]))
 		}
@@ -76,7 +78,7 @@ func (b *Bitmap) load32(at int, shift uint64) int {
 func (b *Bitmap) loadContainer(key, n int, runs bool, at, size int) {
 	s, stored := &b.slots[key], b.part.data[at:][:size]
 	switch {
-	case runs && n > buckets:
+	case runs && n > kernel.Buckets:
 		setRuns(b.words(key), stored[2:])
 		s.dense.size = int32(n)
 		s.dense.span = spanOf(le.Uint16(stored[2:]), le.Uint16(stored[size-4:])+le.Uint16(stored[size-2:]))
@@ -108,16 +110,16 @@ func listRuns(values []uint16, runs []byte) {
 	}
 }
 
-var fullBitmap = sync.OnceValue(func() []byte { return bytes.Repeat([]byte{0xff}, bitmapBytes) })
+var fullBitmap = sync.OnceValue(func() []byte { return bytes.Repeat([]byte{0xff}, kernel.BitmapBytes) })
 
 // setRuns sets all bits and clears those between the runs, since many runs mean short gaps.
-func setRuns(words *[bitmapBytes]byte, runs []byte) {
+func setRuns(words *kernel.Bitmap, runs []byte) {
 	copy(words[:], fullBitmap())
 	gap := uint(0)
 	for ; len(runs) >= 4; runs = runs[4:] {
 		first := uint(le.Uint16(runs))
 		if first-gap == 1 {
-			words[gap/8%bitmapBytes] &^= 1 << (gap % 8)
+			words[gap/8%kernel.BitmapBytes] &^= 1 << (gap % 8)
 		} else {
 			clearRange(words, gap, first)
 		}
@@ -127,7 +129,7 @@ func setRuns(words *[bitmapBytes]byte, runs []byte) {
 }
 
 // clearRange clears the bits from one up to another.
-func clearRange(words *[bitmapBytes]byte, from, to uint) {
+func clearRange(words *kernel.Bitmap, from, to uint) {
 	if from >= to {
 		return
 	}

@@ -3,6 +3,8 @@ package postings
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // A Set is some documents of one container, being narrowed or widened. It refers to
@@ -24,13 +26,13 @@ const (
 )
 
 type setScratch struct {
-	docs [maxSparse + decodeSlack]uint16
+	docs [maxSparse + kernel.Slack]uint16
 	hits [maxSparse]Hit
 }
 
 // NewSet returns an empty set.
 func NewSet() *Set {
-	own := &part{store: store{make([]byte, bitmapBytes), make([]uint16, maxSparse+decodeSlack)}}
+	own := &part{store: store{make([]byte, kernel.BitmapBytes), make([]uint16, maxSparse+kernel.Slack)}}
 	return &Set{own: own, scratch: new(setScratch)}
 }
 
@@ -50,7 +52,7 @@ func (s *Set) Key() int { return s.view.Key() }
 func (s *Set) Len() int {
 	if s.state == uncounted {
 		words := s.view.bitmap()
-		s.hold(bitmap, orBitmaps(words, words, words))
+		s.hold(bitmap, kernel.OrBitmaps(words, words, words))
 	}
 	return int(s.view.size)
 }
@@ -73,7 +75,7 @@ func (s *Set) hold(kind kind, n int) {
 	s.view, s.state = Container{part: s.own, key: s.view.key, size: int32(n), kind: kind}, counted
 }
 
-func (s *Set) words() *[bitmapBytes]byte { return (*[bitmapBytes]byte)(s.own.data) }
+func (s *Set) words() *kernel.Bitmap { return (*kernel.Bitmap)(s.own.data) }
 
 // list returns the documents of a container that is not a bitmap.
 func (s *Set) list(c *Container) []uint16 { return s.listNear(c, nil) }
@@ -102,7 +104,7 @@ func (s *Set) And(c *Container) {
 		return
 	case few.kind == bitmap && many.kind == bitmap:
 		span := few.span.and(many.span)
-		s.hold(bitmap, andBitmaps(few.bitmap(), many.bitmap(), s.words(), 0))
+		s.hold(bitmap, kernel.AndBitmaps(few.bitmap(), many.bitmap(), s.words(), 0))
 		s.view.span = span
 		return
 	case few.kind == bitmap || many.kind != bitmap && many.size < few.size:
@@ -136,7 +138,7 @@ func (s *Set) AndNot(c *Container) {
 		docs := s.list(&s.view)
 		s.hold(array, len(without(s.own.shorts, docs, c.Find(docs, s.scratch.hits[:]))))
 	case c.kind == bitmap:
-		s.hold(bitmap, andBitmaps(s.view.bitmap(), c.bitmap(), s.words(), ^uint64(0)))
+		s.hold(bitmap, kernel.AndBitmaps(s.view.bitmap(), c.bitmap(), s.words(), ^uint64(0)))
 	default:
 		words := s.toBitmap()
 		for _, doc := range s.list(c) {
@@ -156,12 +158,12 @@ func without(out, docs []uint16, hits []Hit) []uint16 {
 }
 
 // toBitmap moves the documents into the set's own bitmap, for the caller to change.
-func (s *Set) toBitmap() *[bitmapBytes]byte {
+func (s *Set) toBitmap() *kernel.Bitmap {
 	words := s.words()
 	if s.view.kind != bitmap {
 		clear(words[:])
 		if s.view.size > 0 {
-			setBits(words, s.list(&s.view))
+			kernel.SetBits(words, s.list(&s.view))
 		}
 	} else if s.view.part != s.own {
 		*words = *s.view.bitmap()
@@ -177,18 +179,18 @@ func (s *Set) Or(c *Container, near *Set) {
 	switch {
 	case c == nil:
 	case c.kind != bitmap && near != nil:
-		setBits(s.toBitmap(), s.listNear(c, &near.view))
+		kernel.SetBits(s.toBitmap(), s.listNear(c, &near.view))
 	case c.kind != bitmap:
-		setBits(s.toBitmap(), s.list(c))
+		kernel.SetBits(s.toBitmap(), s.list(c))
 	case s.view.kind == bitmap:
-		s.hold(bitmap, orBitmaps(s.view.bitmap(), c.bitmap(), s.words()))
+		s.hold(bitmap, kernel.OrBitmaps(s.view.bitmap(), c.bitmap(), s.words()))
 	default:
-		s.hold(bitmap, orBitmaps(s.toBitmap(), c.bitmap(), s.words()))
+		s.hold(bitmap, kernel.OrBitmaps(s.toBitmap(), c.bitmap(), s.words()))
 	}
 }
 
 // Add adds documents in any order.
-func (s *Set) Add(docs []uint16) { setBits(s.toBitmap(), docs) }
+func (s *Set) Add(docs []uint16) { kernel.SetBits(s.toBitmap(), docs) }
 
 // Append adds ascending documents that are above all that s holds. s must have been
 // filled by Append alone.

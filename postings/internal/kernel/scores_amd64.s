@@ -1,6 +1,6 @@
 //go:build !purego
 
-// Twins of the scoring kernels in kernels.go, which says what they do.
+// Twins of the scoring kernels in scores.go, which says what they do.
 
 #include "textflag.h"
 

@@ -1,6 +1,6 @@
 //go:build !purego
 
-package postings
+package kernel
 
 import (
 	"math/bits"
@@ -16,7 +16,7 @@ var (
 	// For each byte: where its ones are.
 	onePlaces [256][8]uint16
 	// For each width and first bit: how to spread 8 fields over 32-bit lanes.
-	unpackers [maxKernelWidth + 1][8]struct{ shuffle, shift, mask, _ [8]uint32 }
+	unpackers [MaxNarrowWidth + 1][8]struct{ shuffle, shift, mask, _ [8]uint32 }
 	// For each extra: its frequency.
 	frequencies [256]float32
 	// The ones in each number below 16.
@@ -28,12 +28,12 @@ func init() {
 		return
 	}
 	fillTables()
-	decodeSplit, decodeBitmap = decodeSplitAVX2, decodeBitmapAVX2
-	probeShortArray, probeSplit = probeShortArrayAVX2, probeSplitAVX2
-	probeBitmap, rankBitmap = probeBitmapAVX2, rankBitmapAVX2
-	andBitmaps, orBitmaps = andBitmapsAVX2, orBitmapsAVX2
-	expand, match = expandAVX2, matchAVX2
-	score, addScores, atLeast, countUp = scoreAVX2, addScoresAVX2, atLeastAVX2, countUpAVX2
+	DecodeSplit, DecodeBitmap = decodeSplitAVX2, decodeBitmapAVX2
+	ProbeShortArray, ProbeSplit = probeShortArrayAVX2, probeSplitAVX2
+	ProbeBitmap, RankBitmap = probeBitmapAVX2, rankBitmapAVX2
+	AndBitmaps, OrBitmaps = andBitmapsAVX2, orBitmapsAVX2
+	Expand, Match = expandAVX2, matchAVX2
+	Score, AddScores, AtLeast, CountUp = scoreAVX2, addScoresAVX2, atLeastAVX2, countUpAVX2
 }
 
 func fillTables() {
@@ -67,31 +67,31 @@ func fillTables() {
 func decodeSplitAVX2(unary []byte, skip, high int, lows []byte, out []uint16)
 
 //go:noescape
-func decodeBitmapAVX2(words *[bitmapBytes]byte, at int, first uint64, out []uint16)
+func decodeBitmapAVX2(words *Bitmap, at int, first uint64, out []uint16)
 
 //go:noescape
 func probeShortArrayAVX2(values, docs []uint16, hits []Hit) (found int)
 
 //go:noescape
-func probeSplitAVX2(lows []byte, starts *[buckets + 1]uint16, docs []uint16, hits []Hit) (found int)
+func probeSplitAVX2(lows []byte, starts *Starts, docs []uint16, hits []Hit) (found int)
 
 //go:noescape
-func probeBitmapAVX2(words *[bitmapBytes]byte, docs []uint16, hits []Hit) (found int)
+func probeBitmapAVX2(words *Bitmap, docs []uint16, hits []Hit) (found int)
 
 //go:noescape
-func rankBitmapAVX2(words *[bitmapBytes]byte, ranks *[bitmapWords]uint16, hits []Hit)
+func rankBitmapAVX2(words *Bitmap, ranks *Ranks, hits []Hit)
 
 //go:noescape
-func andBitmapsAVX2(a, b, out *[bitmapBytes]byte, flip uint64) (n int)
+func andBitmapsAVX2(a, b, out *Bitmap, flip uint64) (n int)
 
 //go:noescape
-func orBitmapsAVX2(a, b, out *[bitmapBytes]byte) (n int)
+func orBitmapsAVX2(a, b, out *Bitmap) (n int)
 
 //go:noescape
-func expandAVX2(data []byte, places []place, first int, step uint32, out []Spot)
+func expandAVX2(data []byte, places []Place, first int, step uint32, out []Spot)
 
 //go:noescape
-func matchAVX2(data []byte, places []place, spots, out []Spot, shift int, reach, step uint32) (kept int)
+func matchAVX2(data []byte, places []Place, spots, out []Spot, shift int, reach, step uint32) (kept int)
 
 //go:noescape
 func scoreAVX2(s Scorer, docs []uint16, values []uint32, extras []byte)
@@ -100,7 +100,7 @@ func scoreAVX2(s Scorer, docs []uint16, values []uint32, extras []byte)
 func addScoresAVX2(s Scorer, docs []uint16, scores []uint32, extras []byte, hits []Hit)
 
 //go:noescape
-func atLeastAVX2(docs *[batchRoom]uint16, values *[batchRoom]uint32, n int, least uint32) (kept int)
+func atLeastAVX2(docs *[BatchRoom]uint16, values *[BatchRoom]uint32, n int, least uint32) (kept int)
 
 //go:noescape
 func countUpAVX2(values []uint32, first uint32)

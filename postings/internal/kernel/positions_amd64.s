@@ -1,6 +1,6 @@
 //go:build !purego
 
-// Twins of the position kernels in kernels.go, which says what they do.
+// Twins of the position kernels in positions.go, which says what they do.
 
 #include "go_asm.h"
 #include "textflag.h"
@@ -54,10 +54,10 @@ TEXT ·expandAVX2(SB), NOSPLIT, $0-88
 	JMP          more
 
 next:
-	VPBROADCASTD place_position(SI), Y2
-	MOVL         place_left(SI), DX
-	MOVL         place_bit(SI), R12
-	MOVL         place_width(SI), R11
+	VPBROADCASTD Place_Position(SI), Y2
+	MOVL         Place_Left(SI), DX
+	MOVL         Place_Bit(SI), R12
+	MOVL         Place_Width(SI), R11
 	VPBLENDD     $1, X2, X6, X0
 	VMOVQ        X0, (DI)
 	LEAQ         8(DI), BX
@@ -76,7 +76,7 @@ eight:
 	CMPQ         BX, DI
 	JB           onward
 	VPSUBD       Y5, Y6, Y6
-	ADDQ         $place__size, SI
+	ADDQ         $Place__size, SI
 
 more:
 	CMPQ SI, CX
@@ -122,10 +122,10 @@ next:
 	SHRQ         $32, BX
 	SHLQ         $4, BX
 	ADDQ         places_base+24(FP), BX
-	VPBROADCASTD place_position(BX), Y2
-	MOVL         place_left(BX), DX
-	MOVL         place_bit(BX), R12
-	MOVL         place_width(BX), R11
+	VPBROADCASTD Place_Position(BX), Y2
+	MOVL         Place_Left(BX), DX
+	MOVL         Place_Bit(BX), R12
+	MOVL         Place_Width(BX), R11
 	IN_REACH(Y2)
 	VMOVD        X3, R9
 
@@ -162,7 +162,7 @@ longPosting:
 	JGE   settle
 	SUBL  $8, DX
 	LEAL  (R12)(R11*8), R12
-	MOVL  R14, place_position(BX)
-	MOVL  DX, place_left(BX)
-	MOVL  R12, place_bit(BX)
+	MOVL  R14, Place_Position(BX)
+	MOVL  DX, Place_Left(BX)
+	MOVL  R12, Place_Bit(BX)
 	JMP   eight
