@@ -125,7 +125,7 @@ func (x *indexCommand) build(ctx context.Context, in *input.Input, paths []strin
 	}
 	defer out.Discard()
 	if text, _ := in.Columns(); len(x.input.Text) == 0 {
-		x.Remark("indexing %s", input.List(text))
+		x.Remark("indexing %s", console.List(text))
 	}
 	b := &build{indexCommand: x, in: in, out: out}
 	stop := x.Progress(b.status)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tarn/tarn/internal/console"
 	"github.com/tarn/tarn/internal/input"
 	"github.com/tarn/tarn/query"
 	"github.com/tarn/tarn/tokenize"
@@ -137,7 +138,7 @@ func droppedWords(q query.Query, s schema) (remarks []string) {
 			return said
 		})
 		if len(words) > 0 {
-			remarks = append(remarks, fmt.Sprintf("not searched for (%s): %s", reason, input.List(words)))
+			remarks = append(remarks, fmt.Sprintf("not searched for (%s): %s", reason, console.List(words)))
 		}
 	}
 	return remarks

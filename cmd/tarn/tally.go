@@ -6,7 +6,6 @@ import (
 
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/console"
-	"github.com/tarn/tarn/internal/input"
 )
 
 // tooLongShare is the part of the text that over-long tokens must pass to be
@@ -43,7 +42,7 @@ func (b *build) status() console.Status {
 
 func (b *build) report(elapsed time.Duration) {
 	if unused := b.in.Unused(); len(unused) > 0 && len(b.input.Text) == 0 {
-		b.Remark("left out %s, with no text; --column indexes a column and --store keeps it", input.List(unused))
+		b.Remark("left out %s, with no text; --column indexes a column and --store keeps it", console.List(unused))
 	}
 	if b.nulls > 0 {
 		b.Remark("left out %s with nothing to index", console.Count(b.nulls, "row"))

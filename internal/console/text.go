@@ -103,3 +103,20 @@ func Duration(d time.Duration) string {
 	}
 	return fmt.Sprintf("%.2f ms", 1000*d.Seconds())
 }
+
+// List quotes names for a message, and cuts short what is very long.
+func List(names []string) string {
+	const most = 40
+	if len(names) == 0 {
+		return "none"
+	}
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, fmt.Sprintf("%.80q", name))
+	}
+	list := strings.Join(quoted, ", ")
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return list
+}

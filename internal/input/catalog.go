@@ -3,22 +3,21 @@ package input
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/tarn/tarn/internal/console"
 )
 
 const (
 	maxTextColumns = 1024 // an archive's limit
-	// JSON may use its keys as data. Past this many, further names are
-	// worked out afresh each time, so that memory stays bounded.
-	maxRemembered = 1 << 16
+	// maxColumns is the most that a CSV file may have. JSON may use its keys as data:
+	// past this many, names are worked out afresh each time, so that memory stays bounded.
+	maxColumns   = 1 << 16
+	maxNameBytes = 4 << 10
 )
 
 // A column is a name as some file spells it, and what is wanted of it.
 type column struct {
-	name      string
+	name      name
 	family    *family
 	holdsText bool
 	nested    bool // it holds JSON objects, whose keys are columns too
@@ -32,109 +31,88 @@ func (c *column) wanted() bool { return c.indexed || c.stored || c.id }
 // A family is the names that fold alike. They are spellings of one column,
 // unless some row has two of them.
 type family struct {
-	key      string
 	distinct bool
 	last     *column
 	lastRow  int64
 }
 
-// is reports whether name means this column.
-func (c *column) is(name string) bool {
-	return tidy(name) == c.name || !c.family.distinct && Fold(name) == c.family.key
-}
-
-// Fold maps the ways in which people spell one column's name to one string.
-func Fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || strings.ContainsRune("_-,;", r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKC.String(name))
-}
-
-// tidy makes a column's name fit for a list of fields, which "," and ";" divide.
-func tidy(name string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(name, "\uFFFD"), func(r rune) bool {
-		return unicode.IsSpace(r) || r == ',' || r == ';'
-	})
-	if len(words) == 0 {
-		return "unnamed"
-	}
-	return strings.Join(words, " ")
+// is reports whether n means this column.
+func (c *column) is(n name) bool {
+	return n.key == c.name.key && (!c.family.distinct || n.text == c.name.text)
 }
 
 // A catalog is the columns met so far, and the choice among them.
 type catalog struct {
-	opts       Options
+	asked struct{ text, store, id, all []name } // by the options
+
 	columns    []*column // in the order met
 	bySpelling map[string]*column
 	families   map[string]*family
 	row        int64 // counts rows and headers, to tell which names stand together
 
 	chosen       bool
-	text, stored []string
+	text, stored []name
 }
 
 func newCatalog(opts Options) catalog {
-	return catalog{opts: opts, bySpelling: map[string]*column{}, families: map[string]*family{}}
+	t := catalog{bySpelling: map[string]*column{}, families: map[string]*family{}}
+	t.asked.text, t.asked.store = newNames(opts.Text...), newNames(opts.Store...)
+	if opts.ID != "" {
+		t.asked.id = newNames(opts.ID)
+	}
+	t.asked.all = slices.Concat(t.asked.text, t.asked.store, t.asked.id)
+	return t
 }
 
 // lookup returns the column that the current row or header spells so.
-func (t *catalog) lookup(spelling []byte) *column {
+func (t *catalog) lookup(spelling []byte) (*column, error) {
 	c := t.bySpelling[string(spelling)]
 	if c == nil {
+		if len(spelling) > maxNameBytes {
+			return nil, fmt.Errorf("the name of a column, %.40q…, is longer than the limit of %d bytes", spelling, maxNameBytes)
+		}
 		c = t.add(string(spelling))
 	}
 	if f := c.family; !t.chosen {
 		f.distinct = f.distinct || f.last != nil && f.lastRow == t.row && f.last.name != c.name
 		f.last, f.lastRow = c, t.row
 	}
-	return c
+	return c, nil
 }
 
 func (t *catalog) add(spelling string) *column {
-	name := tidy(spelling)
-	key := Fold(name)
-	c := &column{name: name, family: t.families[key]}
-	if c.family == nil {
-		c.family = &family{key: key}
+	c := &column{name: newName(spelling)}
+	if c.family = t.families[c.name.key]; c.family == nil {
+		c.family = new(family)
 	}
 	if t.chosen {
 		t.bind(c)
 	}
-	if len(t.columns) < maxRemembered || slices.ContainsFunc(t.named(), c.is) {
+	if len(t.columns) < maxColumns || slices.ContainsFunc(t.asked.all, c.is) {
 		t.columns = append(t.columns, c)
-		t.bySpelling[spelling], t.families[key] = c, c.family
+		t.bySpelling[spelling], t.families[c.name.key] = c, c.family
 	}
 	return c
 }
 
-func (t *catalog) named() []string {
-	named := slices.Concat(t.opts.Text, t.opts.Store)
-	if t.opts.ID != "" {
-		named = append(named, t.opts.ID)
-	}
-	return named
-}
-
-func (t *catalog) isID(c *column) bool { return t.opts.ID != "" && c.is(t.opts.ID) }
+func (t *catalog) isID(c *column) bool { return slices.ContainsFunc(t.asked.id, c.is) }
 
 // choose settles the fields, once the survey is over.
 func (t *catalog) choose() error {
 	t.text, t.stored = nil, nil
-	for _, name := range t.opts.Text {
+	for _, name := range t.asked.text {
 		t.text = t.appendField(t.text, name)
 	}
 	for _, c := range t.columns {
-		if len(t.opts.Text) > 0 || !c.holdsText || t.isID(c) || slices.ContainsFunc(t.text, c.is) {
+		if len(t.asked.text) > 0 || !c.holdsText || t.isID(c) || slices.ContainsFunc(t.text, c.is) {
 			continue
 		}
 		if t.text = append(t.text, c.name); len(t.text) > maxTextColumns {
-			return fmt.Errorf("more than %d columns hold text (%s): name those to index with --column", maxTextColumns, List(t.text))
+			return fmt.Errorf("more than the limit of %d columns hold text: name those to index with --column, among %s",
+				maxTextColumns, console.List(texts(t.text)))
 		}
 	}
-	for _, name := range t.opts.Store {
+	for _, name := range t.asked.store {
 		t.stored = t.appendField(t.stored, name)
 	}
 	t.chosen = true
@@ -146,27 +124,26 @@ func (t *catalog) choose() error {
 
 // appendField adds a name to a list that lacks it, spelled as the column to
 // index is, if it is one.
-func (t *catalog) appendField(fields []string, name string) []string {
-	name = tidy(name)
-	if f := t.families[Fold(name)]; f == nil || !f.distinct {
+func (t *catalog) appendField(fields []name, n name) []name {
+	if f := t.families[n.key]; f == nil || !f.distinct {
 		for _, known := range slices.Concat(t.text, fields) {
-			if Fold(known) == Fold(name) {
-				name = known
+			if known.key == n.key {
+				n = known
 			}
 		}
 	}
-	if slices.Contains(fields, name) {
+	if slices.Contains(fields, n) {
 		return fields
 	}
-	return append(fields, name)
+	return append(fields, n)
 }
 
 func (t *catalog) bind(c *column) {
 	if i := slices.IndexFunc(t.stored, c.is); i >= 0 {
-		c.field, c.stored = t.stored[i], true
+		c.field, c.stored = t.stored[i].text, true
 	}
 	if i := slices.IndexFunc(t.text, c.is); i >= 0 {
-		c.field, c.indexed = t.text[i], true
+		c.field, c.indexed = t.text[i].text, true
 	}
 	c.id = t.isID(c)
 }
@@ -181,9 +158,9 @@ func (t *catalog) unbind() {
 
 // checkNamed returns an error if a column that was asked for is not among these.
 func (t *catalog) checkNamed(columns []*column) error {
-	for _, name := range t.named() {
+	for _, name := range t.asked.all {
 		if !slices.ContainsFunc(columns, func(c *column) bool { return c.is(name) }) {
-			return fmt.Errorf("there is no column %q; the columns are %s", name, List(names(columns)))
+			return fmt.Errorf("there is no column %q; the columns are %s", name.text, console.List(names(columns)))
 		}
 	}
 	return nil
@@ -195,10 +172,10 @@ func (t *catalog) hasText() bool {
 
 // checkText returns an error if there is nothing to index.
 func (t *catalog) checkText() error {
-	if len(t.opts.Text) > 0 || t.hasText() {
+	if len(t.asked.text) > 0 || t.hasText() {
 		return nil
 	}
-	return fmt.Errorf("no column holds text to index; choose with --column among %s", List(names(t.columns)))
+	return fmt.Errorf("no column holds text to index; choose with --column among %s", console.List(names(t.columns)))
 }
 
 func (t *catalog) unused() []string {
@@ -209,27 +186,10 @@ func names(columns []*column) []string {
 	var names []string
 	seen := map[string]bool{}
 	for _, c := range columns {
-		if !seen[c.name] {
-			seen[c.name] = true
-			names = append(names, c.name)
+		if !seen[c.name.text] {
+			seen[c.name.text] = true
+			names = append(names, c.name.text)
 		}
 	}
 	return names
-}
-
-// List quotes names for a message, and cuts short what is very long.
-func List(names []string) string {
-	const most = 40
-	if len(names) == 0 {
-		return "none"
-	}
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, fmt.Sprintf("%.80q", name))
-	}
-	list := strings.Join(quoted, ", ")
-	if len(names) > most {
-		list += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	return list
 }

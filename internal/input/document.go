@@ -1,8 +1,8 @@
 package input
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -25,7 +25,7 @@ func (s *scan) readDocument(ctx context.Context, f *file) error {
 
 	decoded := asText(raw)
 	var text strings.Builder
-	if _, err := io.CopyN(&text, decoded, binaryHead); err != nil && !errors.Is(err, io.EOF) {
+	if _, err := io.CopyN(&text, decoded, binaryHead); ignoreEOF(err) != nil {
 		return err
 	}
 	if isBinary([]byte(text.String())) {
@@ -33,15 +33,15 @@ func (s *scan) readDocument(ctx context.Context, f *file) error {
 		return nil
 	}
 	if f.size > int64(s.maxRow) {
-		return s.errTooLong()
+		return errRowTooLong(s.maxRow)
 	}
 	text.Grow(max(int(f.size)-text.Len(), 0))
-	if _, err := io.Copy(&text, decoded); err != nil {
+	if _, err := io.Copy(&text, io.LimitReader(decoded, int64(s.maxRow))); err != nil {
 		return err
 	}
 	// The same file gives the same row, whichever system last saved it.
 	body := strings.ReplaceAll(text.String(), "\r\n", "\n")
-	return errors.Join(s.add(columns[0], f.name, false), s.add(columns[1], body, false), s.endRow(len(body)))
+	return cmp.Or(s.add(columns[0], f.name, false), s.add(columns[1], body, false), s.endRow(text.Len()))
 }
 
 func (s *scan) remarkOnSkipped() {

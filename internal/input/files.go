@@ -22,8 +22,9 @@ type file struct {
 	location string
 	name     string // as it may be shown
 	size     int64
-	isRow    bool          // its whole text is one row
+	inFolder bool          // it was found, not named
 	pipe     *pipe         // if it can be read only once
+	spool    *spool        // if it is Parquet that cannot be read in place
 	table    *paimon.Table // if it is one
 }
 
@@ -66,7 +67,7 @@ func findFile(ctx context.Context, location string, stdin io.Reader) (*file, err
 		return nil, err
 	case entry.Folder:
 		return nil, fmt.Errorf("%s %w", f.name, storage.ErrFolder)
-	case !isRegular(location):
+	case IsPipe(location):
 		f.pipe = &pipe{}
 		f.pipe.raw, err = storage.Stream(ctx, location)
 	}
@@ -80,12 +81,12 @@ func (in *Input) findInFolder(ctx context.Context, folder string) ([]*file, erro
 	if err != nil {
 		return nil, err
 	}
+	for _, f := range files {
+		f.inFolder = true
+	}
 	name, format := storage.Redact(folder), in.opts.Format
 	switch format {
 	case "":
-		for _, f := range files {
-			f.isRow = true
-		}
 		in.remarkOnTables(name, files)
 	case Lines: // any name may be a log's
 	default:
@@ -107,7 +108,7 @@ func (in *Input) walk(ctx context.Context, folder string) (files []*file, err er
 		switch location := storage.Join(folder, entry.Name); {
 		case strings.HasPrefix(entry.Name, "."):
 		case !entry.Folder:
-			if entry.Size > 0 || isRegular(location) {
+			if entry.Size > 0 || !IsPipe(location) {
 				files = append(files, newFile(location, entry.Size))
 			}
 		case isLink(location):
@@ -131,10 +132,11 @@ func Same(a, b string) bool {
 	return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/")
 }
 
-// isRegular reports whether a file is no pipe, socket or device.
-func isRegular(location string) bool {
+// IsPipe reports whether a location can be read only once, from front to back,
+// as a socket or a device also can.
+func IsPipe(location string) bool {
 	info := localInfo(location, os.Stat)
-	return info == nil || info.Mode().IsRegular()
+	return info != nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
 func isLink(location string) bool {

@@ -10,7 +10,7 @@ func TestAFolderGivesARowForEachTextFile(t *testing.T) {
 		"notes/b.md": "two\r\nlines", "notes/a/deep.txt": asUTF16("deep"), "notes/empty": "",
 		"notes/picture.png": "\x89PNG\x00", "notes/.git/config": "hidden", "notes/out/manifest.json": "{}",
 	})
-	r := read(t.Context(), Options{Skip: "./notes/out/"}, MaxRowBytes, "notes/")
+	r := read(t.Context(), Options{Skip: "./notes/out/"}, maxRowBytes, "notes/")
 	r.wantRows(t, "path=notes/a/deep.txt|text=deep", "path=notes/b.md|text=two\nlines", "path=notes/empty|text=")
 	r.wantRemark(t, "skipped the binary file notes/picture.png")
 }
@@ -22,12 +22,12 @@ func TestLinksToFilesAreFollowedButNotLinksToFolders(t *testing.T) {
 			t.Skip(err) // Windows needs a privilege
 		}
 	}
-	read(t.Context(), Options{}, MaxRowBytes, "link").wantRows(t, "path=link/a|text=one", "path=link/b|text=two")
+	read(t.Context(), Options{}, maxRowBytes, "link").wantRows(t, "path=link/a|text=one", "path=link/b|text=two")
 }
 
 func TestAFolderOfTablesIsReadAsTablesOnRequest(t *testing.T) {
 	inFolder(t, map[string]string{"parts/0.jsonl": `{"t": "a"}`, "parts/1.jsonl.gz": gzipped(`{"t": "b"}`), "parts/_SUCCESS": ""})
-	read(t.Context(), Options{}, MaxRowBytes, "parts").wantRemark(t, "pass --format jsonl")
-	read(t.Context(), Options{Format: JSONLines}, MaxRowBytes, "parts").wantRows(t, "t=a", "t=b")
-	read(t.Context(), Options{Format: CSV}, MaxRowBytes, "parts").wantError(t, "parts: the folder has no csv files")
+	read(t.Context(), Options{}, maxRowBytes, "parts").wantRemark(t, "pass --format jsonl")
+	read(t.Context(), Options{Format: JSONLines}, maxRowBytes, "parts").wantRows(t, "t=a", "t=b")
+	read(t.Context(), Options{Format: CSV}, maxRowBytes, "parts").wantError(t, "parts: the folder has no csv files")
 }

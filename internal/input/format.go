@@ -47,13 +47,11 @@ func formatOfName(name string) (format Format, compressed bool) {
 	return format, compressed
 }
 
-// formatOfHead goes by the first bytes, and gives none for a binary file.
+// formatOfHead goes by the first bytes.
 func formatOfHead(head []byte) Format {
 	switch {
 	case bytes.HasPrefix(head, []byte("PAR1")):
 		return Parquet
-	case isBinary(head):
-		return ""
 	case regexp.MustCompile(`^\s*(\[\s*)?\{\s*["}]`).Match(head):
 		return JSONLines
 	}
@@ -72,7 +70,7 @@ func (s *scan) readFile(ctx context.Context, f *file) error {
 	if f.table != nil {
 		return s.readPaimon(ctx, f)
 	}
-	if f.isRow {
+	if f.inFolder && s.opts.Format == "" {
 		return s.readDocument(ctx, f)
 	}
 	format, compressed := formatOfName(f.name)
@@ -92,22 +90,28 @@ func (s *scan) readFile(ctx context.Context, f *file) error {
 	if err != nil {
 		return err
 	}
-	if format == "" {
-		if format = formatOfHead(head); format == Lines && len(head) > 0 {
-			s.remark("%s: each line is a row; --format chooses another reading", f.name)
-		}
+	guessed := format == ""
+	if guessed {
+		format = formatOfHead(head)
+	}
+	switch binary := format != Parquet && isBinary(head); {
+	case binary && f.inFolder && format == Lines:
+		s.skipped = append(s.skipped, f.name)
+		return nil
+	case binary && s.opts.Format == "":
+		return errors.New("this is a binary file, or UTF-16 with no byte-order mark; if it is text that holds a NUL, pass --format")
+	case guessed && format == Lines && len(head) > 0:
+		s.remark("%s: each line is a row; --format chooses another reading", f.name)
 	}
 	switch format {
 	case JSONLines:
 		return s.readJSON(f, text)
 	case CSV, TSV:
-		return s.readTable(f, text, head, format)
+		return s.readCSV(f, text, head, format)
 	case Lines:
 		return s.readLines(f, newLineReader(text, head, s.maxRow))
 	case Parquet:
 		return s.readParquetStream(ctx, f, text)
-	case "":
-		return errors.New("this is a binary file, not JSON Lines, CSV, TSV, Parquet or lines of text")
 	}
 	return fmt.Errorf("unknown format %q", format)
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/tarn/tarn/paimon"
 )
 
-// MaxRowBytes is the most that one row may take up in its file.
-const MaxRowBytes = 256 << 20
+// maxRowBytes is the most that one row may take up in its file.
+const maxRowBytes = 256 << 20
 
 // ErrNewColumns is Read's answer when it is choosing the columns and meets
 // text in one that the start of the input did not have. Columns has been
@@ -36,6 +36,7 @@ type Options struct {
 	Separator  byte   // of CSV and TSV; zero: whichever fits
 	HeaderLine int    // of CSV and TSV; zero: the first below any title
 	NoHeader   bool   // the columns of CSV and TSV are column1, column2, …
+	NoQuotes   bool   // in CSV and TSV, a quote is text wherever it stands
 
 	Table paimon.OpenOptions // the part of a Paimon table to read
 
@@ -74,7 +75,7 @@ type Input struct {
 // Open finds the files that the paths or URLs name, and settles the columns.
 // The Input reads until ctx ends, and must be closed.
 func Open(ctx context.Context, paths []string, opts Options) (*Input, error) {
-	return open(ctx, paths, opts, MaxRowBytes)
+	return open(ctx, paths, opts, maxRowBytes)
 }
 
 func open(ctx context.Context, paths []string, opts Options, maxRow int) (*Input, error) {
@@ -93,7 +94,7 @@ func open(ctx context.Context, paths []string, opts Options, maxRow int) (*Input
 // Columns returns the names of the columns to index, and of those that
 // Options.Store asked for. Where both have a column, they spell it alike.
 func (in *Input) Columns() (text, stored []string) {
-	return slices.Clone(in.catalog.text), slices.Clone(in.catalog.stored)
+	return texts(in.catalog.text), texts(in.catalog.stored)
 }
 
 // Unused returns the columns met so far that are in no Row.
@@ -144,6 +145,7 @@ func (in *Input) Close() {
 		if f.pipe != nil {
 			f.pipe.close()
 		}
+		f.removeSpool()
 	}
 }
 

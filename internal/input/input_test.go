@@ -15,6 +15,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/tarn/tarn/internal/faulttest"
 )
 
 // A reading is all that came of some files. A row is written as
@@ -64,7 +66,7 @@ func inFolder(t testing.TB, files map[string]string) {
 
 func readOne(t *testing.T, name, content string, opts Options) reading {
 	inFolder(t, map[string]string{name: content})
-	return read(t.Context(), opts, MaxRowBytes, name)
+	return read(t.Context(), opts, maxRowBytes, name)
 }
 
 func (r reading) wantRows(t *testing.T, want ...string) {
@@ -130,7 +132,7 @@ func TestEveryWayOfSavingAFileGivesTheSameRows(t *testing.T) {
 			t.Run(string(format)+"/"+name, func(t *testing.T) {
 				want := []string{"text=Åland's lake", "text=山"}
 				readOne(t, "rows", save(content), Options{Format: format}).wantRows(t, want...)
-				read(t.Context(), Options{Format: format, Stdin: strings.NewReader(save(content))}, MaxRowBytes, "-").wantRows(t, want...)
+				read(t.Context(), Options{Format: format, Stdin: strings.NewReader(save(content))}, maxRowBytes, "-").wantRows(t, want...)
 			})
 		}
 	}
@@ -143,7 +145,6 @@ func TestTheFormatFollowsTheNameOrElseTheContent(t *testing.T) {
 	} {
 		readOne(t, name, content, Options{}).wantRows(t, "text=Åland's lake", "text=山")
 	}
-	readOne(t, "a.png", "\x89PNG\x00", Options{}).wantError(t, "a.png: this is a binary file")
 }
 
 func TestABlankLineIsANull(t *testing.T) {
@@ -154,6 +155,24 @@ func TestACutCompressedFileIsAnError(t *testing.T) {
 	text := strings.Repeat("a line of text\n", 1000)
 	for cause, whole := range map[string]string{"gzip": gzipped(text), "zstd": zstded(text)} {
 		readOne(t, "a.txt", whole[:len(whole)-6], Options{}).wantError(t, "decompressing "+cause)
+		readOne(t, "a.txt", whole+whole[:5], Options{}).wantError(t, "decompressing "+cause)
+	}
+}
+
+func TestABinaryFileIsNotTakenForText(t *testing.T) {
+	for _, name := range []string{"a.png", "a.txt", "a.csv"} {
+		readOne(t, name, asUTF16("n,text\n1,lake\n")[2:], Options{}).wantError(t, name+": this is a binary file")
+	}
+	readOne(t, "a.txt", "a\x00b", Options{Format: Lines}).wantRows(t, "text=a\x00b")
+	inFolder(t, map[string]string{"logs/messages": "one\n", "logs/wtmp": "\x00\x07"})
+	read(t.Context(), Options{Format: Lines}, maxRowBytes, "logs").wantRows(t, "text=one")
+}
+
+func TestARowOfManySmallPartsIsRefused(t *testing.T) {
+	readOne(t, "a.csv", "text\na"+strings.Repeat(",", maxColumns), Options{}).wantError(t, "a.csv:2: the row has more than 65536 fields")
+	readOne(t, "a.jsonl", strings.Repeat(`{"key":`, 2000), Options{}).wantError(t, "a.jsonl:1: the name of a column")
+	if faulttest.Stress {
+		readOne(t, "a.jsonl", `{"a":[`+strings.Repeat(`"",`, maxRowValues)+`""]}`, Options{}).wantError(t, "limit of 1,048,576 values")
 	}
 }
 
@@ -174,7 +193,7 @@ func TestARowPastTheLimitIsRefused(t *testing.T) {
 }
 
 func TestAColumnThatComesLateIsNotLost(t *testing.T) {
-	const row = `{"text": "a row that is only there to fill up the start of the input"}` + "\n"
+	row := `{"text": "` + strings.Repeat("filler ", 1000) + `"}` + "\n"
 	content := func(rows int) string { return strings.Repeat(row, rows) + `{"note": "late"}` }
 
 	r := readOne(t, "a.jsonl", content(2*surveyBytes/len(row)), Options{})
@@ -182,14 +201,14 @@ func TestAColumnThatComesLateIsNotLost(t *testing.T) {
 	r.rows = r.rows[max(len(r.rows)-1, 0):]
 	r.wantRows(t, "note=late")
 
-	pipe := Options{Stdin: strings.NewReader(content(pipeSurveyBytes/len(row) + 10_000))}
-	read(t.Context(), pipe, MaxRowBytes, "-").wantError(t, "name the columns to index with --column")
+	pipe := Options{Stdin: strings.NewReader(content(pipeSurveyBytes/len(row) + 100))}
+	read(t.Context(), pipe, maxRowBytes, "-").wantError(t, "name the columns to index with --column")
 }
 
 func TestFilesOfSeveralFormatsShareTheirColumns(t *testing.T) {
 	inFolder(t, map[string]string{"a.csv": "Post Title,ID\none,7\n", "b.jsonl": `{"id": 9, "post_title": "two"}`})
-	read(t.Context(), Options{ID: "id"}, MaxRowBytes, "a.csv", "b.jsonl").wantRows(t, "#7 Post Title=one", "#9 Post Title=two")
-	read(t.Context(), Options{}, MaxRowBytes, "a.csv", "c.csv").wantError(t, "c.csv")
+	read(t.Context(), Options{ID: "id"}, maxRowBytes, "a.csv", "b.jsonl").wantRows(t, "#7 Post Title=one", "#9 Post Title=two")
+	read(t.Context(), Options{}, maxRowBytes, "a.csv", "c.csv").wantError(t, "c.csv")
 }
 
 func TestCancellingEndsAReadThatIsBlocked(t *testing.T) {
@@ -200,7 +219,7 @@ func TestCancellingEndsAReadThatIsBlocked(t *testing.T) {
 		_, _ = w.Write([]byte("a line\n"))
 		cancel()
 	}()
-	if r := read(ctx, Options{Stdin: stdin}, MaxRowBytes, "-"); !errors.Is(r.err, context.Canceled) {
+	if r := read(ctx, Options{Stdin: stdin}, maxRowBytes, "-"); !errors.Is(r.err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", r.err)
 	}
 }

@@ -33,7 +33,7 @@ func (s *scan) readJSON(f *file, text io.Reader) error {
 	var syntax *jsontext.SyntacticError
 	switch {
 	case j.source.err != nil:
-		return s.endOfLines(j.source.err)
+		return j.source.err
 	case !errors.As(err, &syntax):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -83,7 +83,11 @@ func (j *jsonReader) readMembers(d *jsontext.Decoder, prefix int) error {
 			return err
 		}
 		j.path = append(j.path[:prefix], j.unquote(key)...)
-		if err := j.readColumn(d, j.catalog.lookup(j.path)); err != nil {
+		c, err := j.catalog.lookup(j.path)
+		if err != nil {
+			return err
+		}
+		if err := j.readColumn(d, c); err != nil {
 			return err
 		}
 	}
@@ -121,7 +125,7 @@ func (j *jsonReader) readValue(d *jsontext.Decoder, c *column, keep bool) error 
 			return j.readElements(d, c, keep)
 		}
 		if keep && (c.id || len(j.opts.Text) > 0) {
-			return fmt.Errorf("the column %q holds an object; name a key inside it, as in \"%s.KEY\"", c.name, c.name)
+			return fmt.Errorf("the column %q holds an object; name a key inside it, as in \"%s.KEY\"", c.name.text, c.name.text)
 		}
 		c.nested = true
 		j.path = append(j.path, '.')
@@ -190,7 +194,7 @@ type jsonSource struct {
 func (s *jsonSource) Read(p []byte) (int, error) {
 	// The decoder reads only when it has used all that it holds.
 	if s.offset-s.rowStart > s.limit {
-		s.err = errLineTooLong
+		s.err = errRowTooLong(int(s.limit))
 		return 0, s.err
 	}
 	n, err := s.r.Read(p)

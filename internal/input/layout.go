@@ -39,14 +39,14 @@ func (s *scan) findLayout(head []byte, format Format) layout {
 	var best layout
 	var bestFit []int
 	for i, separator := range separators {
-		records := sample(head, separator, firstLine)
+		records := s.sample(head, separator, firstLine)
 		if len(records) == 0 {
 			records = []sampled{{line: firstLine}}
 		}
 		width, agree := usualWidth(records)
 		header := records[0]
 		if s.opts.HeaderLine == 0 && !s.opts.NoHeader {
-			header = findHeader(records, width, s.catalog.named())
+			header = findHeader(records, width, s.catalog.asked.all)
 		}
 		// A separator that leaves the header whole is believed only if it cuts
 		// all the rest alike. Reading then stops, and asks where the header is.
@@ -65,9 +65,9 @@ func (s *scan) findLayout(head []byte, format Format) layout {
 }
 
 // sample returns the first records from firstLine on, starting with one that is not blank.
-func sample(head []byte, separator byte, firstLine int) []sampled {
+func (s *scan) sample(head []byte, separator byte, firstLine int) []sampled {
 	const enough = 100
-	r := recordReader{lines: newLineReader(bufio.NewReader(bytes.NewReader(head)), head, len(head)), separator: separator}
+	r := recordReader{lines: newLineReader(bufio.NewReader(bytes.NewReader(head)), head, len(head)), separator: separator, noQuotes: s.opts.NoQuotes}
 	var records []sampled
 	for err := r.lines.skipTo(firstLine); err == nil && len(records) < enough; {
 		if err = r.next(); err == nil && (len(records) > 0 || filled(r.fields) > 0) {
@@ -105,10 +105,11 @@ func isComment(r sampled) bool {
 // findHeader returns the first record, unless that is plainly a title or a
 // note: it has less in it than a record below, and either is set apart from
 // that one or lacks a column that was asked for and that one has.
-func findHeader(records []sampled, width int, named []string) sampled {
+func findHeader(records []sampled, width int, named []name) sampled {
 	namesColumn := func(r sampled) bool {
-		return slices.ContainsFunc(r.fields, func(field string) bool {
-			return slices.ContainsFunc(named, func(name string) bool { return Fold(name) == Fold(field) })
+		return len(named) > 0 && slices.ContainsFunc(r.fields, func(field string) bool {
+			key := Fold(field)
+			return slices.ContainsFunc(named, func(n name) bool { return n.key == key })
 		})
 	}
 	widestAbove := 0

@@ -8,8 +8,6 @@ import (
 	"strings"
 )
 
-var errLineTooLong = errors.New("the line is too long")
-
 // A lineReader splits text at LF and CRLF or, in a file from an old Mac, at CR.
 type lineReader struct {
 	r      *bufio.Reader
@@ -35,7 +33,7 @@ func (l *lineReader) next() (string, error) {
 	size := len(line)
 	for errors.Is(err, bufio.ErrBufferFull) {
 		if size > l.limit {
-			return "", errLineTooLong
+			return "", errRowTooLong(l.limit)
 		}
 		parts = append(parts, string(line))
 		line, err = l.r.ReadSlice(l.end)
@@ -70,7 +68,7 @@ func (s *scan) readLines(f *file, lines *lineReader) error {
 	for {
 		line, err := lines.next()
 		if err != nil {
-			return s.endOfLines(err)
+			return ignoreEOF(err)
 		}
 		if strings.TrimSpace(line) != "" {
 			if err := s.add(columns[0], line, false); err != nil {
@@ -83,13 +81,9 @@ func (s *scan) readLines(f *file, lines *lineReader) error {
 	}
 }
 
-// endOfLines turns the error that stopped a lineReader into the file's.
-func (s *scan) endOfLines(err error) error {
-	switch {
-	case errors.Is(err, io.EOF):
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
 		return nil
-	case errors.Is(err, errLineTooLong):
-		return s.errTooLong()
 	}
 	return err
 }

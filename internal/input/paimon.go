@@ -34,7 +34,7 @@ func (in *Input) Tables() (tables []*paimon.Table) {
 // readPaimon reads only the wanted columns. Unless a column gives the ids, a row has the table's.
 func (s *scan) readPaimon(ctx context.Context, f *file) error {
 	declared := f.table.Columns()
-	if f.table.HasRowIDs() && slices.Contains(s.catalog.named(), paimon.RowIDColumn) {
+	if f.table.HasRowIDs() && slices.Contains(texts(s.catalog.asked.all), paimon.RowIDColumn) {
 		declared = append(declared, paimon.Column{Name: paimon.RowIDColumn})
 	}
 	var names []string

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tarn/tarn/internal/parquettext"
+	"github.com/tarn/tarn/internal/spill"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -33,33 +33,31 @@ func (s *scan) readParquetFile(ctx context.Context, f *file) error {
 
 // A spool is a temporary copy of a stream, since Parquet is read from its end.
 type spool struct {
-	file *os.File
-	size int64
-}
-
-func (p *spool) remove() {
-	p.file.Close()
-	os.Remove(p.file.Name())
+	*spill.Buffer
+	pool *spill.Pool
 }
 
 func (s *scan) readParquetStream(ctx context.Context, f *file, stream io.Reader) error {
-	if f.pipe != nil && f.pipe.spool != nil {
-		return s.readParquet(ctx, f, f.pipe.spool.file, f.pipe.spool.size, false)
+	if f.spool == nil {
+		pool := spill.NewPool(0, s.opts.TempDir)
+		f.spool = &spool{pool.NewBuffer(), pool}
+		if f.pipe != nil {
+			f.pipe.spooled = true
+		} else {
+			defer f.removeSpool()
+		}
+		if _, err := io.Copy(f.spool, stream); err != nil {
+			return err
+		}
 	}
-	file, err := os.CreateTemp(s.opts.TempDir, "tarn-*.parquet")
-	if err != nil {
-		return err
+	return s.readParquet(ctx, f, f.spool, f.spool.Size(), false)
+}
+
+func (f *file) removeSpool() {
+	if f.spool != nil {
+		f.spool.pool.Close()
+		f.spool = nil
 	}
-	copied := &spool{file: file}
-	if f.pipe != nil {
-		f.pipe.spool = copied
-	} else {
-		defer copied.remove()
-	}
-	if copied.size, err = io.Copy(file, stream); err != nil {
-		return err
-	}
-	return s.readParquet(ctx, f, file, copied.size, false)
 }
 
 // readParquet reads only the wanted columns' pages. If the bytes have not

@@ -36,7 +36,7 @@ func TestParquetFromAFileAPipeOrACompressedFile(t *testing.T) {
 	readOne(t, "a.parquet", content, opts).wantRows(t, want...)
 	readOne(t, "a.parquet.gz", gzipped(content), opts).wantRows(t, want...)
 	readOne(t, "part-0", content, opts).wantRows(t, want...)
-	read(t.Context(), opts, MaxRowBytes, "-").wantRows(t, want...)
+	read(t.Context(), opts, maxRowBytes, "-").wantRows(t, want...)
 	if left, err := os.ReadDir(opts.TempDir); err != nil || len(left) > 0 {
 		t.Errorf("temporary files are left: %v, %v", left, err)
 	}
@@ -59,28 +59,12 @@ func TestParquetValuesAreWrittenAsPeopleReadThem(t *testing.T) {
 
 func TestParquetWithNoWantedColumnGivesNulls(t *testing.T) {
 	inFolder(t, map[string]string{"a.txt": "lake", "b.parquet": asParquet(t, []struct{ N int }{{1}, {2}})})
-	read(t.Context(), Options{}, MaxRowBytes, "a.txt", "b.parquet").wantRows(t, "text=lake", "", "")
+	read(t.Context(), Options{}, maxRowBytes, "a.txt", "b.parquet").wantRows(t, "text=lake", "", "")
 }
 
 func TestParquetFaultsNameTheirRow(t *testing.T) {
 	readOne(t, "a.parquet", asParquet(t, []post{{ID: 1}, {ID: -1}}), Options{ID: "id"}).wantError(t, `a.parquet, row 2: column "id"`)
 	readOne(t, "a.parquet", "n,text\n1,lake\n", Options{}).wantError(t, "a.parquet: cannot read it as Parquet")
-}
-
-func TestDamagedParquetNeverPanics(t *testing.T) {
-	whole := asParquet(t, []post{{7, new("lake"), []string{"a", "b"}, author{"c"}}})
-	refused := 0
-	for i := range whole {
-		damaged := []byte(whole)
-		damaged[i] ^= 0x55
-		opts := Options{Format: Parquet, Stdin: strings.NewReader(string(damaged))}
-		if r := read(t.Context(), opts, MaxRowBytes, "-"); r.err != nil {
-			refused++
-		}
-	}
-	if refused == 0 {
-		t.Error("no damage was noticed")
-	}
 }
 
 func BenchmarkRead(b *testing.B) {

@@ -14,11 +14,14 @@ import (
 type recordReader struct {
 	lines     *lineReader
 	separator byte
+	noQuotes  bool // a quote is text wherever it stands
 
 	fields []string
 	line   int // on which the record starts
 	size   int
 }
+
+const quoteAdvice = `write a quote inside a field as "", or pass --no-quotes if no field is quoted`
 
 // next reads a record into r.fields, or returns io.EOF.
 func (r *recordReader) next() error {
@@ -32,15 +35,32 @@ func (r *recordReader) next() error {
 		if rest == "" {
 			break
 		}
-		rest = rest[1:]
+		if rest = rest[1:]; len(r.fields) == maxColumns {
+			return fmt.Errorf("the row has more than %d fields", maxColumns)
+		}
 	}
 	return err
+}
+
+// spansWholeRows reports whether the record takes several lines, each of which
+// would have so many fields if quotes were text. Many programs write TSV so.
+func (r *recordReader) spansWholeRows(width int) bool {
+	if r.lines.number == r.line || width < 2 {
+		return false
+	}
+	separator := string(rune(r.separator))
+	for line := range strings.SplitSeq(strings.Join(r.fields, separator), "\n") {
+		if strings.Count(line, separator) != width-1 {
+			return false
+		}
+	}
+	return true
 }
 
 // field takes a field from the start of text. The rest is empty, or starts
 // with the separator.
 func (r *recordReader) field(text string) (field, rest string, err error) {
-	if strings.HasPrefix(text, `"`) {
+	if strings.HasPrefix(text, `"`) && !r.noQuotes {
 		first := r.lines.number
 		field, rest, err = r.quoted(text[1:])
 		rest = strings.TrimLeft(rest, " ")
@@ -48,7 +68,7 @@ func (r *recordReader) field(text string) (field, rest string, err error) {
 		case err != nil || rest == "" || rest[0] == r.separator:
 			return field, rest, err
 		case r.lines.number > first:
-			return "", "", fmt.Errorf("a quote opens a field, but the next one, on line %d, does not end it; write a quote inside a field as \"\"", r.lines.number)
+			return "", "", fmt.Errorf("a quote opens a field, but the next one, on line %d, does not end it; %s", r.lines.number, quoteAdvice)
 		}
 	}
 	end := strings.IndexByte(text, r.separator)
@@ -69,15 +89,16 @@ func (r *recordReader) quoted(text string) (field, rest string, err error) {
 			earlier.WriteByte('\n')
 			text, err = r.lines.next()
 			r.size += len(text) + 1
-			if errors.Is(err, io.EOF) {
-				return "", "", errors.New("a quote opens a field that is never closed")
-			} else if err != nil {
+			switch {
+			case errors.Is(err, io.EOF):
+				return "", "", errors.New("a quote opens a field that is never closed; " + quoteAdvice)
+			case err != nil:
 				return "", "", err
-			} else if r.size > r.lines.limit {
-				return "", "", errLineTooLong
+			case r.size > r.lines.limit:
+				return "", "", fmt.Errorf("%w, and a quote in it is still open", errRowTooLong(r.lines.limit))
 			}
 		case strings.HasPrefix(text[quote:], `""`):
-			earlier.Grow(len(text))
+			earlier.Grow(min(len(text), 1<<10))
 			earlier.WriteString(text[:quote+1])
 			text = text[quote+2:]
 		case earlier.Len() == 0:

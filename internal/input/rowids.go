@@ -8,13 +8,29 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/storage"
 )
+
+// ParseRowID reads a row id without going through a float, which would change
+// those above 2^53. It allows "7.0", as data frames write whole numbers, but not
+// "7.000", which may be seven thousand, nor the forms of a float that has lost digits.
+func ParseRowID(text string) (int64, error) {
+	whole, fraction, _ := strings.Cut(strings.TrimSpace(text), ".")
+	id, err := strconv.ParseInt(whole, 10, 64)
+	doubtful := fraction == "000" && 0 < id && id < 1000 || fraction != "" && id >= 1<<53
+	if err != nil || id < 0 || doubtful || strings.Trim(fraction, "0") != "" {
+		return 0, fmt.Errorf("%.40q is not a row id: a whole number from 0 to %d, written in digits alone", text, int64(math.MaxInt64))
+	}
+	return id, nil
+}
 
 // ReadRowIDs reads a filter or a list of deletions: a file with one row id a
 // line or, if its name ends in ".roaring", a portable 64-bit Roaring bitmap.
@@ -34,7 +50,10 @@ func ReadRowIDs(ctx context.Context, location string, stdin io.Reader) (*roaring
 }
 
 func (s *scan) readRowIDs(ctx context.Context, f *file) (*roaring64.Bitmap, error) {
-	if strings.EqualFold(path.Ext(f.name), ".roaring") && f.pipe == nil {
+	if strings.EqualFold(path.Ext(f.name), ".roaring") {
+		if f.pipe != nil {
+			return readBitmap(f.pipe.raw)
+		}
 		raw, err := storage.Stream(ctx, f.location)
 		if err != nil {
 			return nil, err
@@ -64,9 +83,11 @@ func (s *scan) readIDLines(f *file, text *bufio.Reader) (*roaring64.Bitmap, erro
 	for {
 		line, err := lines.next()
 		if err != nil {
-			return ids, s.endOfLines(err)
+			return ids, ignoreEOF(err)
 		}
-		if strings.TrimSpace(line) == "" {
+		// A database or spreadsheet exports the column with a header, and perhaps in quotes.
+		line = strings.Trim(strings.TrimSpace(line), `"`)
+		if line == "" || lines.number == 1 && slices.Contains([]string{"id", "rowid"}, Fold(line)) {
 			continue
 		}
 		id, err := ParseRowID(line)

@@ -14,10 +14,11 @@ func TestRowIDsFromLinesOrABitmap(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const lines = "\ufeff7\r\n\r\n 0 \r\n1152921504606846976"
+	const lines = "\ufeffRow ID\r\n\"7\"\r\n\r\n 0 \r\n1152921504606846976"
 	inFolder(t, map[string]string{
 		"ids.txt": lines, "ids.gz": gzipped(lines), "ids.roaring": string(bitmap),
-		"words.txt": "1\ntwo\n", "bitmap.bin": string(bitmap), "cut.roaring": string(bitmap[:len(bitmap)-1]), "text.roaring": lines,
+		"words.txt": "1\ntwo\n", "thousands.txt": "1.0\n2.000\n", "float.txt": "9007199254740992.0",
+		"bitmap.bin": string(bitmap), "cut.roaring": string(bitmap[:len(bitmap)-1]), "text.roaring": lines,
 	})
 	for _, name := range []string{"ids.txt", "ids.gz", "ids.roaring", "-"} {
 		if ids, err := ReadRowIDs(t.Context(), name, strings.NewReader(lines)); err != nil || !slices.Equal(ids.ToArray(), want) {
@@ -25,10 +26,12 @@ func TestRowIDsFromLinesOrABitmap(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]string{
-		"words.txt":    `words.txt:2: "two" is not a row id`,
-		"bitmap.bin":   "must end in .roaring",
-		"cut.roaring":  "not a portable 64-bit Roaring bitmap",
-		"text.roaring": "not a portable 64-bit Roaring bitmap",
+		"words.txt":     `words.txt:2: "two" is not a row id`,
+		"thousands.txt": `thousands.txt:2: "2.000" is not a row id`,
+		"float.txt":     "is not a row id",
+		"bitmap.bin":    "must end in .roaring",
+		"cut.roaring":   "not a portable 64-bit Roaring bitmap",
+		"text.roaring":  "not a portable 64-bit Roaring bitmap",
 	} {
 		_, err := ReadRowIDs(t.Context(), name, nil)
 		reading{err: err}.wantError(t, want)

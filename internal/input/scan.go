@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/tarn/tarn/internal/console"
 )
 
 // How much a survey reads before it asks whether it has seen enough. A pipe
@@ -19,6 +18,10 @@ const (
 	pipeSurveyBytes = 16 << 20
 	surveyFileCost  = 32 << 10 // so that a survey does not open thousands of small files
 )
+
+// maxRowValues bounds the elements of a row's lists, each of which takes far
+// more memory than it does room in a file.
+const maxRowValues = 1 << 20
 
 var errSurveyed = errors.New("the survey has seen enough")
 
@@ -65,7 +68,10 @@ func (s *scan) atLines(f *file, line func() int) {
 func (s *scan) declare(names ...string) ([]*column, error) {
 	columns := make([]*column, len(names))
 	for i, name := range names {
-		columns[i] = s.catalog.lookup([]byte(name))
+		var err error
+		if columns[i], err = s.catalog.lookup([]byte(name)); err != nil {
+			return nil, err
+		}
 	}
 	s.catalog.row++
 	return columns, s.catalog.checkNamed(columns)
@@ -89,27 +95,30 @@ func (s *scan) sawText(c *column) error {
 	switch {
 	case s.surveying || c.indexed || c.id || len(s.opts.Text) > 0:
 		return nil
-	case s.Rereadable() && len(s.catalog.columns) < maxRemembered:
-		s.remark("%s: the column %q first holds text here; starting again to include it", s.place(), c.name)
+	case s.Rereadable() && len(s.catalog.columns) < maxColumns:
+		s.remark("%s: the column %q first holds text here; starting again to include it", s.place(), c.name.text)
 		return ErrNewColumns
 	}
 	return fmt.Errorf("the column %q first holds text here, too late to be chosen; name the columns to index with --column (so far: %s)",
-		c.name, List(append(s.catalog.text, c.name)))
+		c.name.text, console.List(append(texts(s.catalog.text), c.name.text)))
 }
 
 // add puts a value of a wanted column in the row.
 func (s *scan) add(c *column, text string, literal bool) error {
 	if c.id {
 		if s.hasID {
-			return fmt.Errorf("the column %q has more than one row id", c.name)
+			return fmt.Errorf("the column %q has more than one row id", c.name.text)
 		}
 		id, err := ParseRowID(text)
 		if err != nil {
-			return fmt.Errorf("column %q: %w", c.name, err)
+			return fmt.Errorf("column %q: %w", c.name.text, err)
 		}
 		s.row.ID, s.hasID = id, true
 	}
 	if c.indexed || c.stored {
+		if len(s.row.Values) == maxRowValues {
+			return fmt.Errorf("the row has more than the limit of %s values", humanize.Comma(maxRowValues))
+		}
 		s.row.Values = append(s.row.Values, Value{Column: c.field, Text: text, Literal: literal})
 		s.row.HasText = s.row.HasText || c.indexed
 	}
@@ -122,7 +131,7 @@ func (s *scan) endRow(size int) error {
 	s.catalog.row++
 	switch {
 	case size > s.maxRow:
-		return s.errTooLong()
+		return errRowTooLong(s.maxRow)
 	case s.surveying:
 		return s.spend(size)
 	case s.opts.ID != "" && !s.hasID:
@@ -154,18 +163,6 @@ func (s *scan) spend(size int) error {
 	return nil
 }
 
-func (s *scan) errTooLong() error {
-	return fmt.Errorf("the row is longer than the limit of %s", humanize.IBytes(uint64(s.maxRow)))
-}
-
-// ParseRowID reads a row id without going through a float, which would change
-// those above 2^53. It allows "7.0", as spreadsheets write whole numbers, but
-// no exponent, which has usually cost the number its last digits.
-func ParseRowID(text string) (int64, error) {
-	whole, fraction, _ := strings.Cut(strings.TrimSpace(text), ".")
-	id, err := strconv.ParseInt(whole, 10, 64)
-	if err != nil || id < 0 || strings.Trim(fraction, "0") != "" {
-		return 0, fmt.Errorf("%.40q is not a row id: a whole number from 0 to %d, written out in digits", text, int64(math.MaxInt64))
-	}
-	return id, nil
+func errRowTooLong(limit int) error {
+	return fmt.Errorf("the row is longer than the limit of %s", humanize.IBytes(uint64(limit)))
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tarn/tarn/internal/parallel"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -23,6 +24,8 @@ const (
 	chunkBytes = 256 << 10
 	// headBytes is how much of a file tells its format, separator and header.
 	headBytes = 64 << 10
+	// maxZstdWindow is the most memory that a frame may ask for, as in the zstd command.
+	maxZstdWindow = 128 << 20
 )
 
 // asText drops a byte-order mark, and decodes the UTF-16 that one announces.
@@ -53,10 +56,7 @@ func (s *scan) counted(r io.Reader) io.Reader {
 
 func peek(text *bufio.Reader) ([]byte, error) {
 	head, err := text.Peek(headBytes)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return head, err
+	return head, ignoreEOF(err)
 }
 
 // readAhead decompresses and decodes raw on a goroutine of its own. Reads of
@@ -66,7 +66,7 @@ func readAhead(ctx context.Context, raw io.Reader) io.ReadCloser {
 	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
 	go func() {
 		defer stop()
-		w.CloseWithError(decode(w, raw))
+		w.CloseWithError(parallel.Guard(func() error { return decode(w, raw) }))
 	}()
 	return r
 }
@@ -74,7 +74,7 @@ func readAhead(ctx context.Context, raw io.Reader) io.ReadCloser {
 func decode(w io.Writer, raw io.Reader) error {
 	buffered := bufio.NewReaderSize(raw, chunkBytes)
 	magic, err := buffered.Peek(4)
-	if err != nil && !errors.Is(err, io.EOF) {
+	if err = ignoreEOF(err); err != nil {
 		return err
 	}
 	var plain io.Reader = buffered
@@ -86,12 +86,10 @@ func decode(w io.Writer, raw io.Reader) error {
 	case isZstd(magic):
 		action = "decompressing zstd"
 		var z *zstd.Decoder
-		if z, err = zstd.NewReader(buffered); err == nil {
+		if z, err = zstd.NewReader(buffered, zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
 			defer z.Close()
 		}
 		plain = z
-	default:
-		err = nil
 	}
 	if err == nil {
 		chunks := bufio.NewWriterSize(w, chunkBytes)
@@ -100,7 +98,12 @@ func decode(w io.Writer, raw io.Reader) error {
 			err = chunks.Flush()
 		}
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, zstd.ErrWindowSizeExceeded):
+		return fmt.Errorf(`%s: %w; if the file is sound, pipe it through "zstd -dc --long=31"`, action, err)
+	case errors.Is(err, io.EOF): // in a header, where it must not pass for the end of the text
+		return fmt.Errorf("%s: %w", action, io.ErrUnexpectedEOF)
+	case err != nil:
 		return fmt.Errorf("%s: %w", action, err)
 	}
 	return nil
@@ -115,10 +118,10 @@ func isZstd(magic []byte) bool {
 // A pipe is a file that can be read only once. What the survey takes from it
 // is kept, and served again.
 type pipe struct {
-	raw   io.ReadCloser
-	text  io.ReadCloser
-	taken []byte
-	spool *spool // if it carries Parquet
+	raw     io.ReadCloser
+	text    io.ReadCloser
+	taken   []byte
+	spooled bool // it carries Parquet, which is kept on disk instead
 }
 
 func (p *pipe) rewind(ctx context.Context, consumed *atomic.Int64, keep bool) io.Reader {
@@ -135,7 +138,7 @@ func (p *pipe) rewind(ctx context.Context, consumed *atomic.Int64, keep bool) io
 
 // Write keeps what the survey has read.
 func (p *pipe) Write(text []byte) (int, error) {
-	if p.spool == nil {
+	if !p.spooled {
 		p.taken = append(p.taken, text...)
 	}
 	return len(text), nil
@@ -145,9 +148,6 @@ func (p *pipe) close() {
 	p.raw.Close()
 	if p.text != nil {
 		p.text.Close()
-	}
-	if p.spool != nil {
-		p.spool.remove()
 	}
 }
 

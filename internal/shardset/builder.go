@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/tarn/tarn/internal/parallel"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -26,29 +26,50 @@ type Builder struct {
 	id         string
 	shards     []Shard
 	madeFolder bool
+	unlock     func()
 }
 
 // NewBuilder makes the folder if need be. It refuses one whose content a new
 // manifest would destroy or hide.
 func NewBuilder(ctx context.Context, folder string) (*Builder, error) {
-	b := &Builder{folder: folder, id: newBuildID()}
-	switch entry, err := storage.Stat(ctx, folder); {
+	b := &Builder{folder: folder, id: newBuildID(), unlock: func() {}}
+	entry, err := storage.Stat(ctx, folder)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		b.madeFolder = true
-		return b, storage.MakeFolder(ctx, folder)
-	case err != nil:
-		return nil, err
-	case !entry.Folder:
-		return nil, fmt.Errorf("%s is a file, and shards need a folder", storage.Redact(folder))
+		b.madeFolder, err = true, storage.MakeFolder(ctx, folder)
+	case err == nil && !entry.Folder:
+		err = fmt.Errorf("%s is a file, and shards need a folder", storage.Redact(folder))
+	case err == nil:
+		err = checkReplaceable(ctx, folder)
 	}
+	if err != nil {
+		return nil, err
+	}
+	if path, local := storage.LocalPath(folder); local {
+		b.unlock = lockFolder(path, func() { b.removeLeftovers(ctx) })
+	}
+	return b, nil
+}
+
+func checkReplaceable(ctx context.Context, folder string) error {
 	if _, err := ReadManifest(ctx, folder); !errors.Is(err, fs.ErrNotExist) {
-		return b, err
+		return err
 	}
 	_, loose, err := listArchives(ctx, folder)
 	if len(loose) > 0 {
-		return nil, fmt.Errorf("%s holds archives, such as %s, that a manifest of shards would hide; choose another folder", storage.Redact(folder), loose[0])
+		return fmt.Errorf("%s holds archives, such as %s, that a manifest of shards would hide; choose another folder", storage.Redact(folder), loose[0])
 	}
-	return b, err
+	return err
+}
+
+// removeLeftovers removes the shards of builds that were killed. No other build may be running.
+func (b *Builder) removeLeftovers(ctx context.Context) {
+	inUse, err := ReadManifest(ctx, b.folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	built, _, _ := listArchives(ctx, b.folder)
+	b.remove(ctx, without(built, names(inUse)))
 }
 
 // Add writes the next shard, whose row ids must all follow the last one's.
@@ -73,25 +94,31 @@ func (b *Builder) Commit(ctx context.Context) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	// A build on another machine, which shares the folder but not its lock, may have taken them for leftovers.
+	built, _, err := listArchives(ctx, b.folder)
+	if gone := without(names(b.shards), built); err == nil && len(gone) > 0 {
+		return fmt.Errorf("%s: the new shard %s has been removed; is another build running?", storage.Redact(b.folder), gone[0])
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTime)
 	defer cancel()
 	if err := writeManifest(ctx, b.folder, b.shards); err != nil {
 		return err
 	}
 	b.shards, b.madeFolder = nil, false
-	b.remove(ctx, old)
+	b.remove(ctx, names(old))
 	return nil
 }
 
-// Discard removes what the Builder wrote. After Commit it does nothing.
+// Discard removes what the Builder wrote and has not committed, and unlocks the folder.
 func (b *Builder) Discard() {
+	defer b.unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), finishTime)
 	defer cancel()
 	if len(b.shards) > 0 {
 		// A store may have taken the manifest, though its answer was lost.
 		inUse, err := ReadManifest(ctx, b.folder)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && inUse[0] != b.shards[0] {
-			b.remove(ctx, b.shards)
+			b.remove(ctx, names(b.shards))
 		}
 	}
 	if b.madeFolder {
@@ -100,11 +127,26 @@ func (b *Builder) Discard() {
 	b.shards, b.madeFolder = nil, false
 }
 
-func (b *Builder) remove(ctx context.Context, shards []Shard) {
-	var group errgroup.Group
-	group.SetLimit(removalsAtOnce)
+// remove goes on past a failure, which leaves only a file that no search reads.
+func (b *Builder) remove(ctx context.Context, names []string) {
+	_ = parallel.Each(ctx, len(names), removalsAtOnce, func(ctx context.Context, i int) error {
+		_ = storage.Remove(ctx, storage.Join(b.folder, names[i]))
+		return nil
+	})
+}
+
+func names(shards []Shard) (names []string) {
 	for _, shard := range shards {
-		group.Go(func() error { return storage.Remove(ctx, storage.Join(b.folder, shard.Name)) })
+		names = append(names, shard.Name)
 	}
-	_ = group.Wait()
+	return names
+}
+
+// without returns those of all that are not among others.
+func without(all, others []string) []string {
+	others = slices.Sorted(slices.Values(others))
+	return slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+		_, found := slices.BinarySearch(others, name)
+		return found
+	})
 }

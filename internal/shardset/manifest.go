@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"strings"
 
@@ -18,9 +19,7 @@ import (
 )
 
 const (
-	// ManifestName is the manifest's name in its folder.
-	ManifestName = "tarn-shards.json"
-
+	manifestName     = "tarn-shards.json"
 	version          = 1
 	maxManifestBytes = 64 << 20 // half a million shards
 )
@@ -49,12 +48,23 @@ func (s *Span) Add(id int64) {
 type manifest struct {
 	Version int     `json:"version"`
 	Shards  []Shard `json:"shards"`
+	// Checksum is left out of a manifest that is written by hand.
+	Checksum *uint32 `json:"checksum,omitempty"`
+}
+
+// checksum guards the rows and ids, by which a search passes over shards without opening them.
+func checksum(shards []Shard) uint32 {
+	sum := crc32.NewIEEE()
+	for _, s := range shards {
+		fmt.Fprintln(sum, s.Name, s.Rows, s.First, s.Last)
+	}
+	return sum.Sum32()
 }
 
 // ReadManifest returns a folder's shards in order of row id, in one request.
 // The error matches fs.ErrNotExist if the folder has no manifest.
 func ReadManifest(ctx context.Context, folder string) ([]Shard, error) {
-	location := storage.Join(folder, ManifestName)
+	location := storage.Join(folder, manifestName)
 	r, err := storage.Stream(ctx, location)
 	if err != nil {
 		return nil, err
@@ -64,14 +74,20 @@ func ReadManifest(ctx context.Context, folder string) ([]Shard, error) {
 	if err != nil {
 		return nil, err
 	}
-	var m manifest
-	if err = json.Unmarshal(data, &m); err == nil || m.Version > version {
-		err = m.check()
-	}
+	shards, err := parseManifest(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: cannot be read as a manifest of shards: %w", storage.Redact(location), err)
 	}
-	return m.Shards, nil
+	return shards, nil
+}
+
+func parseManifest(data []byte) ([]Shard, error) {
+	var m manifest
+	err := json.Unmarshal(data, &m)
+	if err == nil || m.Version > version { // whose keys may have other types
+		err = m.check()
+	}
+	return m.Shards, err
 }
 
 func (m manifest) check() error {
@@ -80,6 +96,8 @@ func (m manifest) check() error {
 		return fmt.Errorf("it has version %d, and this Tarn reads version %d", m.Version, version)
 	case len(m.Shards) == 0:
 		return errors.New("it lists no shards")
+	case m.Checksum != nil && *m.Checksum != checksum(m.Shards):
+		return errors.New(`its checksum does not match; if you have edited it, remove the key "checksum"`)
 	}
 	last := int64(-1)
 	for _, s := range m.Shards {
@@ -98,11 +116,11 @@ func (m manifest) check() error {
 }
 
 func writeManifest(ctx context.Context, folder string, shards []Shard) error {
-	m := manifest{Version: version, Shards: shards}
+	m := manifest{Version: version, Shards: shards, Checksum: new(checksum(shards))}
 	if err := m.check(); err != nil {
 		return fmt.Errorf("the manifest cannot be written: %w", err)
 	}
-	w, err := storage.Create(ctx, storage.Join(folder, ManifestName))
+	w, err := storage.Create(ctx, storage.Join(folder, manifestName))
 	if err != nil {
 		return err
 	}

@@ -6,9 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tarn/tarn/internal/faulttest"
 )
 
 // start adds shards of ten rows each, with these contents, and does not commit.
@@ -109,7 +112,7 @@ func TestABuildNeitherHidesNorReplacesOtherFiles(t *testing.T) {
 	wantError(t, err, "would hide")
 	_, err = NewBuilder(t.Context(), filepath.Join(folder, "a.tarn"))
 	wantError(t, err, "is a file")
-	_, err = NewBuilder(t.Context(), folderWith(t, ManifestName, "my notes"))
+	_, err = NewBuilder(t.Context(), folderWith(t, manifestName, "my notes"))
 	wantError(t, err, "cannot be read as a manifest")
 }
 
@@ -123,7 +126,43 @@ func TestBadManifestsAreRefused(t *testing.T) {
 		`{"version": 1, "shards": [{"name": "notes.txt"}]}`:       "is not the name",
 		`{"version": 1, "shards": [` + shard + "," + shard + "]}": "do not follow",
 	} {
-		_, err := ReadManifest(t.Context(), folderWith(t, ManifestName, content))
+		_, err := ReadManifest(t.Context(), folderWith(t, manifestName, content))
 		wantError(t, err, want)
 	}
+}
+
+// released is a manifest of version 1, which every later Tarn must read.
+const released = `{"version": 1, "shards": [
+  {"name": "shard-k3vq7d2mxa-00000.tarn", "rows": 100000, "first_row_id": 0, "last_row_id": 99999},
+  {"name": "shard-k3vq7d2mxa-00001.tarn", "rows": 1, "first_row_id": 100000, "last_row_id": 100000}
+], "checksum": 4158191485}`
+
+func TestADamagedManifestGivesAnErrorOrTheSameShards(t *testing.T) {
+	want := []Shard{{"shard-k3vq7d2mxa-00000.tarn", Span{100000, 0, 99999}}, {"shard-k3vq7d2mxa-00001.tarn", Span{1, 100000, 100000}}}
+	if got, err := parseManifest([]byte(released)); err != nil || !slices.Equal(got, want) {
+		t.Fatalf("got %v, %v", got, err)
+	}
+	for damage, data := range faulttest.Damaged([]byte(released)) {
+		_ = faulttest.Bounded(t, damage, 1<<20, func() error {
+			got, err := parseManifest(data)
+			if err == nil && !slices.Equal(got, want) {
+				t.Errorf("%s: got %v", damage, got)
+			}
+			return err
+		})
+	}
+}
+
+func TestTheNextBuildClearsWhatAKilledOneLeft(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no lock on folders")
+	}
+	folder := t.TempDir()
+	commit(t, start(t, folder, "a"))
+	killed := start(t, folder, "b", "c")
+	killed.unlock()
+	start(t, folder).Discard()
+	wantFolder(t, folder, 2, "a")
+	wantError(t, killed.Commit(t.Context()), "has been removed")
+	wantFolder(t, folder, 2, "a")
 }

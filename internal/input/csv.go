@@ -2,14 +2,15 @@ package input
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
 )
 
-// A table is a CSV or TSV file being read.
-type table struct {
+// A csvReader is a CSV or TSV file being read.
+type csvReader struct {
 	*scan
 	layout
 	name     string
@@ -18,20 +19,24 @@ type table struct {
 	sawShort bool
 }
 
-// readTable makes a row of each record that is not blank. An empty cell is a null.
-func (s *scan) readTable(f *file, text *bufio.Reader, head []byte, format Format) error {
-	t := table{scan: s, layout: s.findLayout(head, format), name: f.name}
-	t.records = recordReader{lines: newLineReader(text, head, s.maxRow), separator: t.separator, line: 1}
+// readCSV makes a row of each record that is not blank. An empty cell is a null.
+func (s *scan) readCSV(f *file, text *bufio.Reader, head []byte, format Format) error {
+	t := csvReader{scan: s, layout: s.findLayout(head, format), name: f.name}
+	t.records = recordReader{lines: newLineReader(text, head, s.maxRow), separator: t.separator, noQuotes: s.opts.NoQuotes, line: 1}
 	s.atLines(f, func() int { return t.records.line })
 	if err := t.records.lines.skipTo(t.headerLine); err != nil {
-		return s.endOfLines(err)
+		return ignoreEOF(err)
 	}
 	for {
 		err := t.records.next()
 		switch fields := t.records.fields; {
 		case err != nil:
-			return s.endOfLines(err)
+			return ignoreEOF(err)
 		case filled(fields) == 0:
+			err = s.spend(t.records.size + 1)
+		case format == TSV && t.columns != nil && t.records.spansWholeRows(len(t.columns)):
+			return errors.New("this line and the next may each be a row, or be one row with a line break in quotes; " +
+				"pass --no-quotes for the first reading, or --format csv for the second")
 		case t.columns != nil:
 			err = t.readRecord(fields)
 		default:
@@ -45,7 +50,7 @@ func (s *scan) readTable(f *file, text *bufio.Reader, head []byte, format Format
 	}
 }
 
-func (t *table) readHeader(fields []string) error {
+func (t *csvReader) readHeader(fields []string) error {
 	guessed := t.opts.HeaderLine == 0 && !t.opts.NoHeader
 	t.headerLine = t.records.line
 	if _, err := ParseRowID(fields[0]); guessed && err == nil {
@@ -76,7 +81,7 @@ func (t *table) readHeader(fields []string) error {
 	return err
 }
 
-func (t *table) readRecord(fields []string) error {
+func (t *csvReader) readRecord(fields []string) error {
 	if len(fields) < len(t.columns) && !t.sawShort {
 		t.sawShort = true
 		t.remark("%s: the row has %d of the %d fields; those missing, here and below, are read as empty", t.place(), len(fields), len(t.columns))

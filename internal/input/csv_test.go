@@ -30,6 +30,14 @@ func TestTypedQuotesAreText(t *testing.T) {
 	readOne(t, "a.tsv", "n\ttext\n1\t5\" disk\n2\t\"Hi,\" he said\n", Options{}).wantRows(t, `text=5" disk`, `text="Hi," he said`)
 }
 
+func TestQuotesThatMayJoinTheRowsOfTSVNeedAChoice(t *testing.T) {
+	const content = "n\ttext\n1\t\"Heroes\n2\ta disk of 5\"\n"
+	readOne(t, "a.tsv", content, Options{}).wantError(t, "a.tsv:2: this line and the next may each be a row")
+	readOne(t, "a.tsv", content, Options{NoQuotes: true}).wantRows(t, `text="Heroes`, `text=a disk of 5"`)
+	readOne(t, "a.tsv", content, Options{Format: CSV}).wantRows(t, "text=Heroes\n2\ta disk of 5")
+	readOne(t, "a.tsv", "n\ttext\n1\t\"two\nlines\"\n", Options{}).wantRows(t, "text=two\nlines")
+}
+
 func TestTableOptionsOverruleTheGuess(t *testing.T) {
 	readOne(t, "a.csv", "1,lake\n2,hill\n", Options{NoHeader: true}).wantRows(t, "column2=lake", "column2=hill")
 	readOne(t, "a.csv", "a,b\nn,text\n1,lake\n", Options{HeaderLine: 2}).wantRows(t, "text=lake")
@@ -71,7 +79,7 @@ func TestWhatEncodingCSVWritesIsReadBack(t *testing.T) {
 		if err := w.WriteAll(records); err != nil {
 			t.Fatal(err)
 		}
-		read(t.Context(), Options{Format: CSV, Stdin: strings.NewReader(content.String())}, MaxRowBytes, "-").wantRows(t, want...)
+		read(t.Context(), Options{Format: CSV, Stdin: strings.NewReader(content.String())}, maxRowBytes, "-").wantRows(t, want...)
 		if t.Failed() {
 			t.Fatalf("seed %d: %q", seed, content.String())
 		}
