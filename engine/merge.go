@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -21,30 +22,18 @@ type MergeInput struct {
 	Offset  int64             // added to the ids of the rest
 }
 
-// MergeOptions are as in WriterOptions.
-type MergeOptions struct {
-	Threads int
-	Memory  int64
-	TempDir string
-}
+// MergeOptions is another name for BuildOptions.
+type MergeOptions = BuildOptions
 
 // Merge writes one archive of the rows of several, which must have the same options and
 // stored columns. It is the archive that indexing those rows would give. Only if a text field
 // is not stored do deleted rows leave two traces: the average length is off by the rounding
 // of theirs, and a word that only they wrote still finds its stem if other rows have that.
-func Merge(ctx context.Context, out io.Writer, inputs []MergeInput, opts MergeOptions) (int64, error) {
-	if len(inputs) == 0 {
-		return 0, errors.New("there are no archives to merge")
+func Merge(ctx context.Context, out io.Writer, inputs []MergeInput, opts BuildOptions) (int64, error) {
+	if err := checkMerge(inputs); err != nil {
+		return 0, err
 	}
 	first := inputs[0].Reader.segment
-	for i, input := range inputs {
-		if err := sameOptions(input.Reader.Options(), first.Options); err != nil {
-			return 0, fmt.Errorf("archive %d cannot be merged with the first: %w", i+1, err)
-		}
-		if stored := input.Reader.segment.Stored; !slices.Equal(stored, first.Stored) {
-			return 0, fmt.Errorf("archive %d cannot be merged with the first: it stores the columns %q, not %q", i+1, stored, first.Stored)
-		}
-	}
 	builder, err := segment.NewBuilder(ctx, segment.Config{
 		Options: first.Options, Stored: first.Stored, Threads: opts.Threads, Memory: opts.Memory, TempDir: opts.TempDir,
 	})
@@ -63,6 +52,28 @@ func Merge(ctx context.Context, out io.Writer, inputs []MergeInput, opts MergeOp
 		}
 	}
 	return builder.WriteTo(out)
+}
+
+// checkMerge refuses what can be refused without reading the archives.
+func checkMerge(inputs []MergeInput) error {
+	if len(inputs) == 0 {
+		return errors.New("there are no archives to merge")
+	}
+	first, rows := inputs[0].Reader.segment, int64(0)
+	for i, input := range inputs {
+		s := input.Reader.segment
+		if err := sameOptions(s.Options, first.Options); err != nil {
+			return fmt.Errorf("archive %d cannot be merged with the first: %w", i+1, err)
+		}
+		if !slices.Equal(s.Stored, first.Stored) {
+			return fmt.Errorf("archive %d cannot be merged with the first: it stores the columns %q, not %q", i+1, s.Stored, first.Stored)
+		}
+		if s.Rows > 0 && (input.Offset < -s.First || input.Offset > math.MaxInt64-s.Last) {
+			return fmt.Errorf("archive %d: an offset of %d takes the row ids %d to %d out of range", i+1, input.Offset, s.First, s.Last)
+		}
+		rows += int64(s.Rows - s.MostAmong(input.Deleted))
+	}
+	return segment.CheckRows(rows)
 }
 
 // sameOptions names an option in which got differs from want.

@@ -18,7 +18,7 @@ import (
 func merged(t *testing.T, memory int64, inputs ...engine.MergeInput) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	opts := engine.MergeOptions{Memory: memory, TempDir: t.TempDir()}
+	opts := engine.BuildOptions{Memory: memory, TempDir: t.TempDir()}
 	if n, err := engine.Merge(t.Context(), &out, inputs, opts); err != nil || n != int64(out.Len()) {
 		t.Fatalf("wrote %d bytes and reported %d, %v", out.Len(), n, err)
 	}
@@ -109,7 +109,7 @@ func TestMergeReplacesADeletedRow(t *testing.T) {
 func TestMergeRefusesWhatDoesNotFit(t *testing.T) {
 	plain := table(nil, "x", "y").Reader
 	merge := func(out io.Writer, inputs ...engine.MergeInput) error {
-		_, err := engine.Merge(t.Context(), out, inputs, engine.MergeOptions{})
+		_, err := engine.Merge(t.Context(), out, inputs, engine.BuildOptions{})
 		return err
 	}
 	first := engine.MergeInput{Reader: plain}

@@ -84,7 +84,10 @@ func (r *Reader) Rows(ctx context.Context, ids ...int64) ([]Row, error) {
 		}
 		for i := 0; i < len(docs) && !f.Stopped(); i++ {
 			record, ok := s.Row(f, docs[i])
-			if rows[i] = s.Values(f, record); !ok {
+			for _, value := range s.Values(f, record) {
+				rows[i] = append(rows[i], Field(value))
+			}
+			if !ok {
 				f.Fail(noRow(ids[i]))
 			}
 		}

@@ -15,14 +15,21 @@ import (
 // ErrFinished is the error of a Writer that was closed, or has tried to write.
 var ErrFinished = errors.New("engine: the writer is finished")
 
-// A DuplicateRowError means that two rows were given the same id. Add returns one if the
-// id repeats the one before it, and WriteTo finds all others.
+var errNoNextID = errors.New("the next row id would be past the limit of 2^63 - 1")
+
+// A DuplicateRowError means that two rows were given the id in its field RowID, an int64.
+// Add returns one if the id repeats the one before it, and WriteTo finds all others.
 type DuplicateRowError = segment.DuplicateRowError
 
-// A Field is one value of a row: its Name and its Text. It is indexed if the name is among
-// the option text-fields, and stored if it is in WriterOptions.Store. A name may repeat.
-// Literal says that the text is JSON, such as a number, rather than a string.
-type Field = segment.Value
+// A Field is one value of a row.
+type Field struct {
+	// Name may repeat in a row. The value is indexed if this is among the option text-fields,
+	// and stored if it is in [WriterOptions.Store].
+	Name string
+	Text string
+	// Literal says that Text is JSON, such as a number, rather than a string.
+	Literal bool
+}
 
 // WriterOptions say what a Writer indexes, and with what means.
 type WriterOptions struct {
@@ -46,10 +53,11 @@ type WriterStats struct {
 	TooLongBytes int64
 }
 
-// A Writer builds one archive. End it with WriteTo or Close.
+// A Writer builds one archive, and belongs to one goroutine. End it with WriteTo or Close.
 type Writer struct {
 	builder  *segment.Builder
-	next     uint64 // the id of the next row appended
+	values   []segment.Value // of the row being added
+	next     uint64          // the id of the next row appended
 	rows     int64
 	finished bool
 }
@@ -89,7 +97,15 @@ func (w *Writer) AddFields(id int64, fields ...Field) error {
 	if w.finished {
 		return ErrFinished
 	}
-	if err := w.builder.Add(id, fields); err != nil {
+	if err := segment.CheckValues(id, len(fields)); err != nil { // before they are copied
+		return err
+	}
+	w.values = w.values[:0]
+	for _, f := range fields {
+		w.values = append(w.values, segment.Value(f))
+	}
+	err := w.builder.Add(id, w.values)
+	if clear(w.values); err != nil {
 		return err
 	}
 	w.next, w.rows = max(w.next, uint64(id)+1), w.rows+1
@@ -97,12 +113,20 @@ func (w *Writer) AddFields(id int64, fields ...Field) error {
 }
 
 // Append is Add with the next id: 0 at first, and then one above the highest so far.
-func (w *Writer) Append(text string) error { return w.Add(w.nextID(), text) }
+func (w *Writer) Append(text string) error {
+	if w.next > math.MaxInt64 {
+		return errNoNextID
+	}
+	return w.Add(int64(w.next), text)
+}
 
 // AppendFields is AddFields with the next id.
-func (w *Writer) AppendFields(fields ...Field) error { return w.AddFields(w.nextID(), fields...) }
-
-func (w *Writer) nextID() int64 { return int64(min(w.next, math.MaxInt64)) }
+func (w *Writer) AppendFields(fields ...Field) error {
+	if w.next > math.MaxInt64 {
+		return errNoNextID
+	}
+	return w.AddFields(int64(w.next), fields...)
+}
 
 // AppendNull uses up the next id, and adds no row.
 func (w *Writer) AppendNull() error {

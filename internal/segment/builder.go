@@ -91,7 +91,7 @@ func NewBuilder(ctx context.Context, config Config) (*Builder, error) {
 
 	b.budget = newBudget(b.Memory, b.Threads)
 	b.Threads = b.budget.threads
-	b.pool = spill.NewPool(b.budget.pool, spill.In(b.TempDir))
+	b.pool = spill.NewPool(b.budget.pool, b.TempDir)
 	b.room = semaphore.NewWeighted(b.budget.inverting)
 	b.batch = newBatch(len(b.Options.Fields))
 	b.idle = make(chan *inverter, b.Threads)
@@ -120,6 +120,14 @@ func (b *Builder) Add(id int64, values []Value) error {
 	return nil
 }
 
+// CheckValues refuses a number of values that Add must not be given.
+func CheckValues(id int64, values int) error {
+	if values > maxRowValues {
+		return fmt.Errorf("row %d has %d values, which is past the limit of %d", id, values, maxRowValues)
+	}
+	return nil
+}
+
 // check returns about how many bytes indexing a row takes, if it can be indexed.
 func (b *Builder) check(id int64, values []Value) (weight int64, err error) {
 	switch {
@@ -129,8 +137,6 @@ func (b *Builder) check(id int64, values []Value) (weight int64, err error) {
 		return 0, &DuplicateRowError{id}
 	case b.rows == MaxRows:
 		return 0, fmt.Errorf("row %d is past the limit of %d rows in one archive", id, MaxRows)
-	case len(values) > maxRowValues:
-		return 0, fmt.Errorf("row %d has %d values, which is past the limit of %d", id, len(values), maxRowValues)
 	}
 	var size, tokens int64
 	for _, v := range values {

@@ -76,6 +76,14 @@ func (w contextWriter) Write(p []byte) (int, error) {
 	return w.out.Write(p)
 }
 
+// CheckRows refuses a number of rows that one archive cannot hold.
+func CheckRows(rows int64) error {
+	if rows > MaxRows {
+		return fmt.Errorf("%d rows are past the limit of %d in one archive", rows, MaxRows)
+	}
+	return nil
+}
+
 // number chooses the numbering, and puts the runs in order.
 func (f *finisher) number() error {
 	slices.SortFunc(f.runs, func(a, b *run) int { return cmp.Compare(a.firstID, b.firstID) })
@@ -87,8 +95,8 @@ func (f *finisher) number() error {
 		f.interleaved = f.interleaved || r.firstID <= last
 		rows, last = rows+int64(r.rows), max(last, r.lastID)
 	}
-	if rows > MaxRows {
-		return fmt.Errorf("%d rows are past the limit of %d in one archive", rows, MaxRows)
+	if err := CheckRows(rows); err != nil {
+		return err
 	}
 	f.numbering = newNumbering(int(rows), first, last)
 	for _, r := range f.runs {

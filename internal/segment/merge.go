@@ -1,15 +1,14 @@
 package segment
 
 import (
-	"fmt"
 	"hash/maphash"
 	"math"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/postings"
 	"github.com/tarn/tarn/tokenize"
 )
@@ -24,7 +23,7 @@ const (
 // An importer copies an archive's rows into a run.
 type importer struct {
 	*Segment
-	fetcher archive.Fetcher
+	fetcher blockio.Fetcher
 	out     *RunWriter
 	scanner postings.Scanner
 	// rows has 4 bytes for each document. It is empty if all from the first on are kept.
@@ -32,15 +31,13 @@ type importer struct {
 }
 
 // Import adds the rows of an archive that has the builder's options and stored columns,
-// but for those whose ids are in deleted, which may be nil. It adds offset to their ids.
+// but for those whose ids are in deleted, which may be nil. It adds offset to their ids,
+// which must leave them in range.
 func (w *RunWriter) Import(s *Segment, deleted *roaring64.Bitmap, offset int64) error {
 	if s.Rows == 0 {
 		return nil
 	}
-	if offset < -s.First || offset > math.MaxInt64-s.Last {
-		return fmt.Errorf("an offset of %d takes the row ids %d to %d out of range", offset, s.First, s.Last)
-	}
-	if deleted != nil && deleted.Rank(uint64(s.Last)) == countBelow(deleted, s.First) {
+	if s.MostAmong(deleted) == 0 {
 		deleted = nil
 	}
 	if deleted != nil && s.storesAllFields() {
@@ -61,11 +58,16 @@ func (w *RunWriter) Import(s *Segment, deleted *roaring64.Bitmap, offset int64) 
 	})
 }
 
-func countBelow(ids *roaring64.Bitmap, id int64) uint64 {
-	if id == 0 {
+// MostAmong returns how many of the archive's rows can be among some ids, which may be nil.
+func (s *Segment) MostAmong(ids *roaring64.Bitmap) int {
+	if ids == nil || s.Rows == 0 {
 		return 0
 	}
-	return ids.Rank(uint64(id - 1))
+	within := ids.Rank(uint64(s.Last))
+	if s.First > 0 {
+		within -= ids.Rank(uint64(s.First - 1))
+	}
+	return int(min(within, uint64(s.Rows)))
 }
 
 func (s *Segment) storesAllFields() bool {
@@ -75,7 +77,7 @@ func (s *Segment) storesAllFields() bool {
 // addStoredRows indexes the rows that are not deleted again. Postings do not say which rows
 // wrote a word, or their exact lengths, so only this leaves no trace of the others.
 func (b *Builder) addStoredRows(s *Segment, deleted *roaring64.Bitmap, offset int64) error {
-	var fetcher archive.Fetcher
+	var fetcher blockio.Fetcher
 	fetcher.Begin(b.ctx, s.Archive)
 	s.eachDoc(&fetcher, func(doc uint32) {
 		if id := s.ID(&fetcher, doc); !fetcher.Stopped() && !deleted.Contains(uint64(id)) {
@@ -130,7 +132,7 @@ func (m *importer) copyIDs(deleted *roaring64.Bitmap, offset int64) {
 	m.eachDoc(&m.fetcher, func(doc uint32) {
 		id, row := m.ID(&m.fetcher, doc), uint32(deletedDoc)
 		if id <= last || id > m.Last {
-			m.fetcher.Fail(archive.Corruptf("row id %d is out of order", id))
+			m.fetcher.Fail(blockio.Corruptf("row id %d is out of order", id))
 			return
 		}
 		if rows, last = rows+1, id; deleted == nil || !deleted.Contains(uint64(id)) {
@@ -142,7 +144,7 @@ func (m *importer) copyIDs(deleted *roaring64.Bitmap, offset int64) {
 		}
 	})
 	if rows != m.Rows {
-		m.fetcher.Fail(archive.Corruptf("the head counts %d rows, but there are %d", m.Rows, rows))
+		m.fetcher.Fail(blockio.Corruptf("the head counts %d rows, but there are %d", m.Rows, rows))
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 	"github.com/tarn/tarn/postings"
 )
@@ -74,18 +74,18 @@ func (n *Numbering) appendPage(dst []byte, ids []int64) []byte {
 	for _, id := range ids {
 		dst = le.AppendUint64(dst, uint64(id-n.First))[:len(dst)+n.idSize()]
 	}
-	return archive.Seal(dst, start)
+	return blockio.Seal(dst, start)
 }
 
 // block returns where page i is. After the last comes one that has the first id of each.
-func (n *Numbering) block(i int) archive.Block {
+func (n *Numbering) block(i int) blockio.Block {
 	before, count := min(i*idsPerPage, n.Rows), min(idsPerPage, n.Rows-i*idsPerPage)
 	if i == n.pageCount() {
 		count = i
 	}
-	return archive.Block{
-		Offset: n.pages + int64(before)*int64(n.idSize()) + int64(i)*archive.ChecksumSize,
-		Size:   int64(count*n.idSize()) + archive.ChecksumSize,
+	return blockio.Block{
+		Offset: n.pages + int64(before)*int64(n.idSize()) + int64(i)*blockio.ChecksumSize,
+		Size:   int64(count*n.idSize()) + blockio.ChecksumSize,
 	}
 }
 
@@ -98,26 +98,26 @@ func (n *Numbering) decodePage(data []byte) (any, int, error) {
 		var id [8]byte
 		copy(id[:], data[i*size:][:size])
 		if page[i] = n.First + int64(le.Uint64(id[:])); page[i] < n.First || page[i] > n.Last || i > 0 && page[i] <= page[i-1] {
-			return nil, 0, archive.Corruptf("row ids are out of order")
+			return nil, 0, blockio.Corruptf("row ids are out of order")
 		}
 	}
 	return &page, 8 * len(page), nil
 }
 
 // page returns the ids of page i, or nil after a failure.
-func (n *Numbering) page(fetcher *archive.Fetcher, i int) idPage {
+func (n *Numbering) page(fetcher *blockio.Fetcher, i int) idPage {
 	block := n.block(i)
-	page := archive.Cached[idPage](fetcher, block.Offset)
+	page := blockio.Cached[idPage](fetcher, block.Offset)
 	if page == nil {
-		if page = archive.Load[idPage](fetcher, block, n.decodePage); page == nil {
+		if page = blockio.Load[idPage](fetcher, block, n.decodePage); page == nil {
 			return nil
 		}
 	}
 	return *page
 }
 
-func (n *Numbering) wantPage(fetcher *archive.Fetcher, i int) {
-	if block := n.block(i); archive.Cached[idPage](fetcher, block.Offset) == nil {
+func (n *Numbering) wantPage(fetcher *blockio.Fetcher, i int) {
+	if block := n.block(i); blockio.Cached[idPage](fetcher, block.Offset) == nil {
 		fetcher.Want(block, n.decodePage)
 	}
 }
@@ -126,14 +126,14 @@ func (n *Numbering) wantPage(fetcher *archive.Fetcher, i int) {
 func (n *Numbering) Base() (base int64, ok bool) { return n.base, !n.listed }
 
 // WantID adds to the next round what ID will need.
-func (n *Numbering) WantID(fetcher *archive.Fetcher, doc uint32) {
+func (n *Numbering) WantID(fetcher *blockio.Fetcher, doc uint32) {
 	if n.listed && int(doc) < n.Docs {
 		n.wantPage(fetcher, int(doc/idsPerPage))
 	}
 }
 
 // ID returns the row id of a document.
-func (n *Numbering) ID(fetcher *archive.Fetcher, doc uint32) int64 {
+func (n *Numbering) ID(fetcher *blockio.Fetcher, doc uint32) int64 {
 	if int(doc) < n.Docs {
 		if !n.listed {
 			return n.base + int64(doc)
@@ -142,19 +142,19 @@ func (n *Numbering) ID(fetcher *archive.Fetcher, doc uint32) int64 {
 			return page[doc%idsPerPage]
 		}
 	}
-	fetcher.Fail(archive.Corruptf("document %d has no row id", doc))
+	fetcher.Fail(blockio.Corruptf("document %d has no row id", doc))
 	return 0
 }
 
 // WantDocs adds to the next round what Doc and Filter need first.
-func (n *Numbering) WantDocs(fetcher *archive.Fetcher) {
+func (n *Numbering) WantDocs(fetcher *blockio.Fetcher) {
 	if n.listed {
 		n.wantPage(fetcher, n.pageCount())
 	}
 }
 
 // WantDoc adds to the next round what Doc will need for an id.
-func (n *Numbering) WantDoc(fetcher *archive.Fetcher, id int64) {
+func (n *Numbering) WantDoc(fetcher *blockio.Fetcher, id int64) {
 	if n.listed {
 		if i, equal := slices.BinarySearch(n.page(fetcher, n.pageCount()), id); !equal && i > 0 {
 			n.wantPage(fetcher, i-1)
@@ -164,7 +164,7 @@ func (n *Numbering) WantDoc(fetcher *archive.Fetcher, id int64) {
 
 // Doc returns the first document number whose id would be at least the given one, and
 // whether its id would be that one. The document need not exist: see Segment.Has.
-func (n *Numbering) Doc(fetcher *archive.Fetcher, id int64) (doc uint32, equal bool) {
+func (n *Numbering) Doc(fetcher *blockio.Fetcher, id int64) (doc uint32, equal bool) {
 	switch {
 	case id < n.First:
 		return 0, false
@@ -182,7 +182,7 @@ func (n *Numbering) Doc(fetcher *archive.Fetcher, id int64) (doc uint32, equal b
 }
 
 // Filter makes dst hold the document numbers of some ids.
-func (n *Numbering) Filter(fetcher *archive.Fetcher, dst *postings.Bitmap, ids *roaring64.Bitmap) {
+func (n *Numbering) Filter(fetcher *blockio.Fetcher, dst *postings.Bitmap, ids *roaring64.Bitmap) {
 	keys := postings.Keys(n.Docs)
 	if !n.listed {
 		if ids.GetSizeInBytes() > uint64(keys+8)*postings.ContainerDocs/4 { // mostly other archives' ids
@@ -224,7 +224,7 @@ func Clip(ids *roaring64.Bitmap, first, last int64) *roaring64.Bitmap {
 }
 
 // Has reports whether a document exists.
-func (s *Segment) Has(fetcher *archive.Fetcher, doc uint32) bool {
+func (s *Segment) Has(fetcher *blockio.Fetcher, doc uint32) bool {
 	if s.Docs-s.firstDoc() == s.Rows {
 		return int(doc) >= s.firstDoc() && int(doc) < s.Docs
 	}

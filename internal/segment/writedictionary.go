@@ -2,10 +2,11 @@ package segment
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 
-	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 	"github.com/tarn/tarn/postings"
 )
@@ -75,7 +76,7 @@ func (w *dictionaryWriter) writePartition(data [3][]byte) error {
 		return err
 	}
 	w.block = wire.AppendInt(wire.AppendInt(w.block[:0], w.origin.Postings), w.origin.Positions)
-	w.block = archive.Seal(append(w.block, data[2]...), 0)
+	w.block = blockio.Seal(append(w.block, data[2]...), 0)
 	_, err := w.sections[termsSection].Write(w.block)
 	w.mark()
 	return err
@@ -173,7 +174,7 @@ func (p *partitionWorker) do(emit func(output) error) (err error) {
 				return err
 			}
 			if p.records, err = e.End(p.records); err != nil {
-				return err
+				return fmt.Errorf("the term %.100q: %w", p.text[before.text:key.text], err)
 			}
 		}
 		before = key

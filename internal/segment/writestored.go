@@ -3,7 +3,7 @@ package segment
 import (
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
 )
 
@@ -37,7 +37,7 @@ func (f *finisher) writeStored(meta []byte) ([]byte, error) {
 	if err := runPipeline(f.ctx, f.Threads, func() worker { return &storedWorker{w: w} }); err != nil {
 		return nil, err
 	}
-	directory := archive.Seal(w.directory, 0)
+	directory := blockio.Seal(w.directory, 0)
 	_, err = f.sections[rowsSection].Write(directory)
 	return wire.AppendInt(meta, len(directory)), err
 }
@@ -75,7 +75,7 @@ func (s *storedWorker) take() (bool, error) {
 
 func (s *storedWorker) do(emit func(output) error) error {
 	w, firstDoc := s.w, s.firstDoc
-	s.data = archive.Seal(w.encoder.EncodeAll(s.rows, s.data[:0]), 0)
+	s.data = blockio.Seal(w.encoder.EncodeAll(s.rows, s.data[:0]), 0)
 	return emit(output{data: [3][]byte{s.data}, last: true, write: func(data [3][]byte) error {
 		w.directory = wire.AppendInt(wire.AppendInt(w.directory, firstDoc-w.firstDoc), len(data[0]))
 		w.firstDoc = firstDoc

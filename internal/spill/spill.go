@@ -27,8 +27,12 @@ type Pool struct {
 	fileSize int64
 }
 
-// NewPool returns a pool that keeps up to memory bytes before it makes a file in folder.
-func NewPool(memory int64, folder Folder) *Pool {
+// NewPool returns a pool that keeps up to memory bytes before it makes a file
+// in dir. An empty dir means the system's folder for temporary files.
+func NewPool(memory int64, dir string) *Pool { return NewPoolIn(memory, In(dir)) }
+
+// NewPoolIn is NewPool for any source of files.
+func NewPoolIn(memory int64, folder Folder) *Pool {
 	return &Pool{memory: memory, folder: folder}
 }
 

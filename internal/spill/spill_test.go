@@ -47,7 +47,7 @@ func exercise(b *Buffer, seed byte, size int) error {
 func TestBuffersEqualSlicesUnderAnyBudget(t *testing.T) {
 	for _, budget := range []int64{0, 5000, 1 << 20, 1 << 30} {
 		dir := t.TempDir()
-		pool := NewPool(budget, In(dir))
+		pool := NewPool(budget, dir)
 		var writers errgroup.Group
 		var buffers []*Buffer
 		for seed, size := range []int{0, 1, firstPiece, firstPiece + 1, lastPiece, 3<<20 + 17, 3 << 20} {
@@ -75,7 +75,7 @@ func TestBuffersEqualSlicesUnderAnyBudget(t *testing.T) {
 }
 
 func TestAMissingFolderMattersOnlyPastTheBudget(t *testing.T) {
-	pool := NewPool(firstPiece, In(filepath.Join(t.TempDir(), "missing")))
+	pool := NewPool(firstPiece, filepath.Join(t.TempDir(), "missing"))
 	defer pool.Close()
 	b := pool.NewBuffer()
 	if _, err := b.Write(make([]byte, firstPiece)); err != nil {
@@ -87,7 +87,7 @@ func TestAMissingFolderMattersOnlyPastTheBudget(t *testing.T) {
 }
 
 func TestAFailedFileIsAnErrorNotAnEnd(t *testing.T) {
-	pool := NewPool(0, In(t.TempDir()))
+	pool := NewPool(0, t.TempDir())
 	defer pool.Close()
 	b := pool.NewBuffer()
 	if _, err := b.Write(make([]byte, firstPiece)); err != nil {
@@ -105,7 +105,7 @@ func TestTablesStartAsZerosAndLeaveNothing(t *testing.T) {
 	dir := t.TempDir()
 	faulttest.NoLeaks(t, dir)
 	for _, size := range []int64{0, 100, 101, 2*lastPiece + 1} {
-		err := NewPool(0, In(dir)).WithTable(size, 100, func(table []byte) error {
+		err := NewPool(0, dir).WithTable(size, 100, func(table []byte) error {
 			if !bytes.Equal(table, make([]byte, size)) {
 				t.Errorf("a table of %d bytes has %d, or is not zeroed", size, len(table))
 			}
@@ -126,7 +126,7 @@ func TestAFailedTableIsAnErrorNotASignal(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = NewPool(0, func() (File, error) { return file, nil }).WithTable(lastPiece, 0, func(table []byte) error {
+	err = NewPoolIn(0, func() (File, error) { return file, nil }).WithTable(lastPiece, 0, func(table []byte) error {
 		if err := file.OSFile().Truncate(0); err != nil {
 			t.Error(err)
 		}
