@@ -1,0 +1,45 @@
+package archivetest
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/faulttest"
+)
+
+// mostMemory is far more than all the calls on a sample allocate.
+const mostMemory = 64 << 20
+
+// Blames reports whether err says that an archive is at fault.
+func Blames(err error) bool {
+	return errors.Is(err, archive.ErrCorrupt) || errors.Is(err, archive.ErrFormat) || errors.Is(err, archive.ErrVersion)
+}
+
+// Survive makes all of s's calls on an archive that was altered and repaired. It fails the test
+// on a panic, a hang or a huge allocation, or if a call meets damage that Verify does not.
+// It returns the error of Open or Verify. The test must not be a parallel one.
+func (s Sample) Survive(t testing.TB, what string, forged []byte) (refusal error) {
+	t.Helper()
+	err := faulttest.Bounded(t, what, mostMemory, func() error {
+		r, err := Open(forged)
+		if refusal = err; err != nil {
+			return nil
+		}
+		var met error
+		for _, call := range s.Calls {
+			if _, refusal = call.Do(t.Context(), r); Blames(refusal) {
+				met = fmt.Errorf("it passes Verify, but %s gives: %w", call.Name, refusal)
+			}
+		}
+		if refusal != nil {
+			return nil
+		}
+		return met
+	})
+	if err != nil {
+		t.Errorf("%s: %v", what, err)
+	}
+	return refusal
+}
