@@ -1,26 +1,48 @@
 package vector
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // The kernels are the inner loops of searching and training. Each is defined here in Go, with
-// what it asks of its caller; kernels_amd64.go swaps in assembly twins. Twins that add floats
-// do so in another order, so their last bits may differ.
+// what it asks of its caller; kernels_amd64.go swaps in assembly twins. Twins round floats
+// in another order, so their last bits may differ.
 var (
-	dot          = dotGo
-	square       = squareGo
-	blockDots    = blockDotsGo[float32]
-	codeDots     = blockDotsGo[byte]
+	// Kernels on vectors, which must be of one length. The result may replace an operand.
+	add       = addGo
+	subtract  = subtractGo
+	multiply  = multiplyGo
+	minimum   = minimumGo
+	maximum   = maximumGo
+	stretch   = stretchGo
+	expand    = expandGo
+	narrow    = narrowGo
+	dot       = dotGo
+	square    = squareGo
+	magnitude = magnitudeGo
+
+	// Kernels on blocks of floats.
+	blockDots    = blockDotsGo
 	blockSquares = blockSquaresGo
+	blockNearest = blockNearestGo
 	span         = spanGo
-	firstAtMost  = firstAtMostGo
-	narrow       = narrowGo
-	lookUp       = lookUpGo
+	atMost       = atMostGo
+
+	// Kernels on codes.
+	nibbleDots = nibbleDotsGo
+	tileDots   = tileDotsGo
+	lookUp     = lookUpGo
 )
 
 const (
 	// lanes is how many vectors a block holds. It has the first value of each, then the
 	// second of each, and so on, so that no kernel has to add across a register.
 	lanes = 32
+	// quad is how many bytes of a vector stay together in a block of codes.
+	quad = 4
+	// tile is how many rows tileDots takes at once.
+	tile = 8
 	// lookUpLanes is how many rows lookUp may take at once.
 	lookUpLanes = 64
 	// codewords is how many values a code has.
@@ -29,7 +51,59 @@ const (
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
-// dotGo returns the dot product of two vectors of one length.
+func addGo(out, a, b []float32) {
+	for i := range out {
+		out[i] = a[i] + b[i]
+	}
+}
+
+func subtractGo(out, a, b []float32) {
+	for i := range out {
+		out[i] = a[i] - b[i]
+	}
+}
+
+func multiplyGo(out, a, b []float32) {
+	for i := range out {
+		out[i] = a[i] * b[i]
+	}
+}
+
+func minimumGo(out, a, b []float32) {
+	for i := range out {
+		out[i] = min(a[i], b[i])
+	}
+}
+
+func maximumGo(out, a, b []float32) {
+	for i := range out {
+		out[i] = max(a[i], b[i])
+	}
+}
+
+func stretchGo(v []float32, factor float32) {
+	for i := range v {
+		v[i] *= factor
+	}
+}
+
+// expandGo sets out to the point of a grid that some codes pick.
+func expandGo(out []float32, codes []byte, origin, step []float32) {
+	for i := range out {
+		out[i] = origin[i] + step[i]*float32(codes[i])
+	}
+}
+
+// narrowGo rounds (value - low) * scale to a byte, signed or not, which it must fit. It returns
+// the sum of the rounded numbers.
+func narrowGo(out []byte, values []float32, low, scale float32) (sum int32) {
+	for i, x := range values {
+		n := int32(math.RoundToEven(float64((x - low) * scale)))
+		out[i], sum = byte(n), sum+n
+	}
+	return sum
+}
+
 func dotGo(a, b []float32) (sum float32) {
 	for i, x := range a {
 		sum += x * b[i]
@@ -37,7 +111,7 @@ func dotGo(a, b []float32) (sum float32) {
 	return sum
 }
 
-// squareGo returns the squared distance between two vectors of one length.
+// squareGo returns the squared distance.
 func squareGo(a, b []float32) (sum float32) {
 	for i, x := range a {
 		sum += (x - b[i]) * (x - b[i])
@@ -45,15 +119,24 @@ func squareGo(a, b []float32) (sum float32) {
 	return sum
 }
 
+// magnitudeGo returns the greatest absolute value, which is NaN if any value is.
+func magnitudeGo(values []float32) float32 {
+	var most uint32
+	for _, x := range values {
+		most = max(most, math.Float32bits(x)&math.MaxInt32)
+	}
+	return math.Float32frombits(most)
+}
+
 // blockDotsGo sets out to the dot products of q with the vectors of some blocks. q must not be
 // empty, len(out) is a multiple of lanes, and blocks has len(q) * len(out) values.
-func blockDotsGo[T float32 | byte](q []float32, blocks []T, out []float32) {
+func blockDotsGo(q, blocks, out []float32) {
 	clear(out)
 	for ; len(out) > 0; out = out[lanes:] {
 		sums := (*[lanes]float32)(out)
 		for _, x := range q {
-			for lane, y := range (*[lanes]T)(blocks) {
-				sums[lane] += x * float32(y)
+			for lane, y := range (*[lanes]float32)(blocks) {
+				sums[lane] += x * y
 			}
 			blocks = blocks[lanes:]
 		}
@@ -74,20 +157,79 @@ func blockSquaresGo(q, blocks, out []float32) {
 	}
 }
 
+// blockNearestGo returns the number of the vector nearest to q, of 1 to 256 in some blocks. The
+// number takes the place of its distance's last byte, so that one minimum finds both.
+func blockNearestGo(q, blocks []float32) byte {
+	var room [codewords]float32
+	distances, least := room[:len(blocks)/len(q)], uint32(math.MaxUint32)
+	blockSquaresGo(q, blocks, distances)
+	for i, distance := range distances {
+		least = min(least, math.Float32bits(distance)&^0xff|uint32(i))
+	}
+	return byte(least)
+}
+
 // spanGo returns the least and the greatest of some numbers: a multiple of lanes, and not none.
 func spanGo(values []float32) (low, high float32) { return slices.Min(values), slices.Max(values) }
 
-// firstAtMostGo returns the index of the first value that is not above limit, or -1.
-// len(values) is a multiple of lanes.
-func firstAtMostGo(values []float32, limit float32) int {
-	return slices.IndexFunc(values, func(x float32) bool { return x <= limit })
+// atMostGo writes to out where the values are that are not above limit, and returns how many
+// there are. len(values) is a multiple of lanes, and out is as long.
+func atMostGo(out []int32, values []float32, limit float32) (n int) {
+	for i, x := range values {
+		if x <= limit {
+			out[n] = int32(i)
+			n++
+		}
+	}
+	return n
 }
 
-// narrowGo rounds (value - low) * scale down to a byte. It must fit one.
-func narrowGo(values *[codewords]float32, low, scale float32, out *[codewords]byte) {
-	for i, x := range values {
-		out[i] = byte((x - low) * scale)
+// nibbleDotsGo sets out[i] to own[i] plus scale times the dot product of some signed weights
+// with vector i of some blocks. A quad has eight of its codes: four in the low halves of the
+// bytes, then four in the high. len(weights) is a multiple of 8 and len(out) of lanes; neither is 0.
+func nibbleDotsGo(out, own []float32, blocks, weights []byte, scale float32) {
+	for first := 0; first < len(out); first += lanes {
+		var sums [lanes]int32
+		for w := range slices.Chunk(weights, 2*quad) {
+			low, high := signed(w), signed(w[quad:])
+			for lane := range sums {
+				c := (*[quad]byte)(blocks[lane*quad:])
+				sums[lane] += low[0]*int32(c[0]&15) + low[1]*int32(c[1]&15) + low[2]*int32(c[2]&15) + low[3]*int32(c[3]&15) +
+					high[0]*int32(c[0]>>4) + high[1]*int32(c[1]>>4) + high[2]*int32(c[2]>>4) + high[3]*int32(c[3]>>4)
+			}
+			blocks = blocks[lanes*quad:]
+		}
+		for lane, sum := range sums {
+			out[first+lane] = own[first+lane] + scale*float32(sum)
+		}
 	}
+}
+
+// tileDotsGo is like nibbleDotsGo for tile rows of weights, each with a scale and a row of out.
+// A code is a whole byte, but below 128, so that two products fit 16 bits.
+func tileDotsGo(out, own []float32, blocks, weights []byte, scales *[tile]float32) {
+	width := len(weights) / tile
+	for row, scale := range scales {
+		rest := blocks
+		for first := 0; first < len(own); first += lanes {
+			var sums [lanes]int32
+			for four := range slices.Chunk(weights[row*width:][:width], quad) {
+				w := signed(four)
+				for lane := range sums {
+					c := (*[quad]byte)(rest[lane*quad:])
+					sums[lane] += w[0]*int32(c[0]) + w[1]*int32(c[1]) + w[2]*int32(c[2]) + w[3]*int32(c[3])
+				}
+				rest = rest[lanes*quad:]
+			}
+			for lane, sum := range sums {
+				out[row*len(own)+first+lane] = own[first+lane] + scale*float32(sum)
+			}
+		}
+	}
+}
+
+func signed(w []byte) [quad]int32 {
+	return [quad]int32{int32(int8(w[0])), int32(int8(w[1])), int32(int8(w[2])), int32(int8(w[3]))}
 }
 
 // lookUpGo adds to sums[i], for each table t, the entry for codes[t*rows+i]. len(sums) is rows

@@ -13,6 +13,8 @@ func TestNarrowerKernelsMatchTheirTwins(t *testing.T) {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		t.Skip("the processor has no AVX2")
 	}
-	testFloatKernels(t, codeDotsAVX2)
-	testLookUp(t, lookUpAVX2)
+	a, b, c := nibbleDots, tileDots, lookUp
+	defer func() { nibbleDots, tileDots, lookUp = a, b, c }()
+	nibbleDots, tileDots, lookUp = nibbleDotsAVX2, tileDotsAVX2, lookUpAVX2
+	testCodeKernels(t)
 }

@@ -1,73 +1,119 @@
 package vector
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 )
 
-// whole returns small whole numbers, whose sums are exact in any order.
-func whole[T float32 | byte](random *rand.Rand, n, limit int) []T {
-	values := make([]T, n)
+// A kernelTest gives kernels whole numbers, whose sums are exact in any order, in memory that ends
+// where a read or a write faults.
+type kernelTest struct {
+	*testing.T
+	random    *rand.Rand
+	dimension int
+}
+
+func forEachDimension(t *testing.T, test func(k kernelTest, d int)) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for d := 1; d < 75; d++ {
+		test(kernelTest{t, random, d}, d)
+	}
+}
+
+func whole[T float32 | byte | int32 | uint16](k kernelTest, n, low, high int) []T {
+	values := fenced[T](k.T, n)
 	for i := range values {
-		values[i] = T(random.IntN(limit))
+		values[i] = T(low + k.random.IntN(high-low+1))
 	}
 	return values
 }
 
-func TestKernelsMatchTheirTwins(t *testing.T) {
-	testFloatKernels(t, codeDots)
-	testLookUp(t, lookUp)
+func (k kernelTest) floats(n int) []float32 { return whole[float32](k, n, -100, 100) }
+
+func same[T comparable](k kernelTest, name string, got, want []T) {
+	k.Helper()
+	if !slices.Equal(got, want) {
+		k.Fatalf("%s in %d dimensions: got %v, want %v", name, k.dimension, got, want)
+	}
 }
 
-func testFloatKernels(t *testing.T, codeDots func([]float32, []byte, []float32)) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for d := 1; d < 110; d++ {
-		n := lanes * (1 + d%3)
-		q, blocks, codes := whole[float32](random, d, 50), whole[float32](random, d*n, 200), whole[byte](random, d*n, 256)
-		if row := blocks[:d]; dot(q, row) != dotGo(q, row) || square(q, row) != squareGo(q, row) {
-			t.Fatalf("dot or square differs in %d dimensions", d)
+func TestVectorKernelsMatchTheirTwins(t *testing.T) {
+	forEachDimension(t, func(k kernelTest, d int) {
+		a, b, got, want := k.floats(d), k.floats(d), k.floats(d), k.floats(d)
+		for name, twins := range map[string][2]func(out, a, b []float32){
+			"add": {add, addGo}, "subtract": {subtract, subtractGo}, "multiply": {multiply, multiplyGo},
+			"minimum": {minimum, minimumGo}, "maximum": {maximum, maximumGo},
+		} {
+			twins[0](got, a, b)
+			twins[1](want, a, b)
+			same(k, name, got, want)
 		}
-		got, want := make([]float32, 3*n), make([]float32, 3*n)
-		blockDots(q, blocks, got[:n])
-		blockDotsGo(q, blocks, want[:n])
-		codeDots(q, codes, got[n:2*n])
-		blockDotsGo(q, codes, want[n:2*n])
-		blockSquares(q, blocks, got[2*n:])
-		blockSquaresGo(q, blocks, want[2*n:])
-		if !slices.Equal(got, want) {
-			t.Fatalf("blocks of %d dimensions: got %v, want %v", d, got, want)
+		stretch(got, 3)
+		stretchGo(want, 3)
+		same(k, "stretch", got, want)
+		codes, wanted := whole[byte](k, d, 0, 255), make([]byte, d)
+		expand(got, codes, a, b)
+		expandGo(want, codes, a, b)
+		same(k, "expand", got, want)
+		for _, low := range []float32{-400, 20} {
+			same(k, "narrow's sum", []int32{narrow(codes, a, low, 0.5)}, []int32{narrowGo(wanted, a, low, 0.5)})
+			same(k, "narrow", codes, wanted)
 		}
+		same(k, "dot, square and magnitude", []float32{dot(a, b), square(a, b), magnitude(a)}, []float32{dotGo(a, b), squareGo(a, b), magnitudeGo(a)})
+		if a[k.random.IntN(d)] = float32(math.NaN()); !math.IsNaN(float64(magnitude(a))) {
+			t.Fatalf("magnitude misses the NaN in %v", a)
+		}
+	})
+}
+
+func TestBlockKernelsMatchTheirTwins(t *testing.T) {
+	forEachDimension(t, func(k kernelTest, d int) {
+		n := lanes * (1 + d%8)
+		q, blocks, got, want := k.floats(d), k.floats(d*n), k.floats(n), k.floats(n)
+		blockDots(q, blocks, got)
+		blockDotsGo(q, blocks, want)
+		same(k, "blockDots", got, want)
+		blockSquares(q, blocks, got)
+		blockSquaresGo(q, blocks, want)
+		same(k, "blockSquares", got, want)
+		same(k, "blockNearest", []byte{blockNearest(q, blocks)}, []byte{blockNearestGo(q, blocks)})
 		low, high := span(got)
-		if wantLow, wantHigh := spanGo(got); low != wantLow || high != wantHigh {
-			t.Fatalf("span is %v to %v, want %v to %v", low, high, wantLow, wantHigh)
+		same(k, "span", []float32{low, high}, []float32{slices.Min(got), slices.Max(got)})
+		found, wanted := fenced[int32](t, n), make([]int32, n)
+		for _, limit := range []float32{low - 1, low, got[d%n], high, float32(math.NaN())} {
+			same(k, "atMost", found[:atMost(found, got, limit)], wanted[:atMostGo(wanted, got, limit)])
 		}
-		for _, limit := range []float32{low - 1, low, got[d%n], high} {
-			if a, b := firstAtMost(got, limit), firstAtMostGo(got, limit); a != b {
-				t.Fatalf("firstAtMost is %d, want %d", a, b)
-			}
-		}
-		var narrowed, wanted [codewords]byte
-		values := (*table)(whole[float32](random, codewords, 1000))
-		narrow(values, -20, 0.25, &narrowed)
-		if narrowGo(values, -20, 0.25, &wanted); narrowed != wanted {
-			t.Fatalf("narrow gives %v, want %v", narrowed, wanted)
-		}
-	}
+	})
 }
 
-func testLookUp(t *testing.T, kernel func([][codewords]byte, []byte, int, []uint16)) {
-	random := rand.New(rand.NewPCG(3, 4))
-	for rows := 1; rows < 200; rows++ {
-		tables := make([][codewords]byte, 1+rows%7)
+func TestCodeKernelsMatchTheirTwins(t *testing.T) { testCodeKernels(t) }
+
+func testCodeKernels(t *testing.T) {
+	forEachDimension(t, func(k kernelTest, d int) {
+		n, width := lanes*(1+d%3), roundUp(d, 2*quad)
+		own, got, want := k.floats(n), k.floats(n), k.floats(n)
+		blocks, weights := whole[byte](k, n*width/2, 0, 255), whole[byte](k, width, -127, 127)
+		nibbleDots(got, own, blocks, weights, -2)
+		nibbleDotsGo(want, own, blocks, weights, -2)
+		same(k, "nibbleDots", got, want)
+
+		width, got, want = roundUp(d, quad), k.floats(tile*n), k.floats(tile*n)
+		blocks, weights = whole[byte](k, n*width, 0, 127), whole[byte](k, tile*width, -127, 127)
+		scales := (*[tile]float32)(whole[float32](k, tile, -4, 4))
+		tileDots(got, own, blocks, weights, scales)
+		tileDotsGo(want, own, blocks, weights, scales)
+		same(k, "tileDots", got, want)
+
+		rows, tables := 3*d-d%3, fenced[[codewords]byte](t, 1+d%7)
 		for i := range tables {
-			copy(tables[i][:], whole[byte](random, codewords, 256))
+			copy(tables[i][:], whole[byte](k, codewords, 0, 255))
 		}
-		codes := whole[byte](random, len(tables)*rows+lookUpLanes, 256)
-		got, want := make([]uint16, roundUp(rows, lookUpLanes)), make([]uint16, roundUp(rows, lookUpLanes))
-		kernel(tables, codes, rows, got)
-		if lookUpGo(tables, codes, rows, want); !slices.Equal(got[:rows], want[:rows]) {
-			t.Fatalf("%d rows: got %v, want %v", rows, got, want)
-		}
-	}
+		codes := whole[byte](k, len(tables)*rows+lookUpLanes, 0, 255)
+		sums, wanted := fenced[uint16](t, roundUp(rows, lookUpLanes)), make([]uint16, rows)
+		lookUp(tables, codes, rows, sums)
+		lookUpGo(tables, codes, rows, wanted)
+		same(k, "lookUp", sums[:rows], wanted)
+	})
 }

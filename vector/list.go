@@ -3,6 +3,7 @@ package vector
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/tarn/tarn/internal/wire"
@@ -47,14 +48,14 @@ func decodeDirectory(h *header, data []byte, start, end int64) ([]entry, error) 
 	return directory, nil
 }
 
-// encodeIDs encodes the ids of a list, which ascend and are not none.
-func encodeIDs(ids []int64) []byte {
-	data := make([]byte, idsHeaderSize, idsHeaderSize+2*len(ids))
-	for i, id := range ids {
-		data = wire.AppendInt(data, id-ids[max(i-1, 0)])
+// appendIDs encodes the ids of some rows, which ascend and are not none.
+func appendIDs(data []byte, ids []int64, rows []int32) []byte {
+	start, previous := len(data), ids[rows[0]]
+	data = append(binary.LittleEndian.AppendUint64(data, uint64(previous)), 0, 0, 0, 0)
+	for _, row := range rows {
+		data, previous = wire.AppendInt(data, ids[row]-previous), ids[row]
 	}
-	binary.LittleEndian.PutUint64(data, uint64(ids[0]))
-	binary.LittleEndian.PutUint32(data[8:], uint32(len(data)-idsHeaderSize))
+	binary.LittleEndian.PutUint32(data[start+8:], uint32(len(data)-start-idsHeaderSize))
 	return data
 }
 
@@ -67,10 +68,13 @@ func splitList(h *header, e entry, data []byte) (ids []int64, codes []byte, err 
 		data, codes = data[:idsSize], data[idsSize:]
 	}
 	id := int64(binary.LittleEndian.Uint64(data))
+	if id < 0 {
+		return nil, nil, fmt.Errorf("it has the negative row id %d", id)
+	}
 	differences := wire.Reader{Rest: data[idsHeaderSize:]}
 	ids = make([]int64, e.Rows)
 	for i := range ids {
-		id += differences.Int64(math.MaxInt64 - max(id, 0))
+		id += differences.Int64(math.MaxInt64 - id)
 		ids[i] = id
 	}
 	if !differences.Done() || binary.LittleEndian.Uint32(data[8:]) != uint32(e.IDBytes) {
@@ -89,7 +93,8 @@ type list interface {
 
 // An encoding turns the rows of a list into codes, and codes into a list.
 type encoding interface {
-	// encode may change rows. Calls for different lists may run at once.
-	encode(number int, rows matrix) []byte
+	// encode returns the codes of some rows of a list, in the piece's memory. Unless they are its
+	// last rows, they are a multiple of lanes. Calls for different pieces may run at once.
+	encode(number int, p *piece) []byte
 	decode(number int, ids []int64, codes []byte) (list, error)
 }

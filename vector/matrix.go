@@ -1,9 +1,11 @@
 package vector
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
 // A matrix is some vectors of one dimension, one after another.
@@ -25,37 +27,32 @@ func (m matrix) slice(first, n int) matrix {
 	return matrix{m.values[first*m.dimension:][:n*m.dimension], m.dimension}
 }
 
-// pick copies some rows.
-func (m matrix) pick(rows []int) matrix {
-	picked := newMatrix(len(rows), m.dimension)
-	for i, row := range rows {
-		copy(picked.row(i), m.row(row))
-	}
-	return picked
+// resize makes m so many rows of any values.
+func (m *matrix) resize(rows, dimension int) {
+	m.values, m.dimension = resize(m.values, rows*dimension), dimension
 }
 
-// columns copies n dimensions of every row.
-func (m matrix) columns(first, n int) matrix {
-	part := newMatrix(m.rows(), n)
+func (m matrix) gather(into matrix, rows []int32) error {
+	for i, row := range rows {
+		copy(into.row(i), m.row(int(row)))
+	}
+	return nil
+}
+
+// columns sets part to n dimensions of every row.
+func (m matrix) columns(part *matrix, first, n int) {
+	part.resize(m.rows(), n)
 	for i := range m.rows() {
 		copy(part.row(i), m.row(i)[first:])
 	}
-	return part
 }
 
-// bounds returns the least and the greatest value of each dimension, or zeros if m is empty.
+// bounds returns the least and the greatest value of each dimension. m must have rows.
 func (m matrix) bounds() (low, high []float32) {
-	low, high = make([]float32, m.dimension), make([]float32, m.dimension)
-	copy(low, m.values)
-	copy(high, m.values)
-	for i := range m.rows() {
-		for j, x := range m.row(i) {
-			if x < low[j] {
-				low[j] = x
-			} else if x > high[j] {
-				high[j] = x
-			}
-		}
+	low, high = slices.Clone(m.row(0)), slices.Clone(m.row(0))
+	for row := range slices.Chunk(m.values, m.dimension) {
+		minimum(low, low, row)
+		maximum(high, high, row)
 	}
 	return low, high
 }
@@ -73,27 +70,29 @@ func (m matrix) blocks() []float32 {
 	return blocks
 }
 
-// blockIndex returns where a row's first value is among blocks. The others follow, lanes apart.
-func blockIndex(row, dimension int) int { return row/lanes*lanes*dimension + row%lanes }
+// blockIndex returns where a row's first item is among blocks. The others follow, lanes apart.
+func blockIndex(row, items int) int { return row/lanes*lanes*items + row%lanes }
 
-// normalize scales v to length 1, unless it is all zeros.
-func normalize(v []float32) {
-	var sum float64 // in which the square of a tiny value is not 0
-	for _, x := range v {
-		sum += float64(x) * float64(x)
-	}
-	if sum > 0 {
-		scale := 1 / math.Sqrt(sum)
-		for i, x := range v {
-			v[i] = float32(float64(x) * scale)
+// transpose copies some rows of bytes so that each column is in one piece.
+func transpose(dst, src []byte, rows int) {
+	columns := len(src) / rows
+	for i := range rows {
+		for j, code := range src[i*columns:][:columns] {
+			dst[j*rows+i] = code
 		}
 	}
 }
 
-func subtract(v, other []float32) {
-	for i, x := range other {
-		v[i] -= x
+// normalize scales v to length 1, unless it is all zeros.
+func normalize(v []float32) {
+	sum := dot(v, v)
+	for ; sum < 0x1p-60; sum = dot(v, v) { // The squares of tiny values lose their digits.
+		if magnitude(v) == 0 {
+			return
+		}
+		stretch(v, 0x1p30)
 	}
+	stretch(v, 1/sqrt(sum))
 }
 
 func length(v []float32) float32 { return sqrt(dot(v, v)) }
@@ -103,19 +102,26 @@ func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 // resize returns n elements of any value, in s's memory if that has room.
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-func appendFloats(dst []byte, values []float32) []byte {
-	dst = slices.Grow(dst, 4*len(values))
-	for _, x := range values {
-		dst = binary.LittleEndian.AppendUint32(dst, math.Float32bits(x))
+// bytesOf returns the memory of some floats.
+func bytesOf(values []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}
+
+// littleEndian turns the memory of some floats into a file's byte order, or back.
+func littleEndian(values []float32) []byte {
+	data := bytesOf(values)
+	if cpu.IsBigEndian {
+		for value := range slices.Chunk(data, 4) {
+			slices.Reverse(value)
+		}
 	}
-	return dst
+	return data
 }
 
 // decodeFloats decodes and checks stored values, which may be differences between vectors.
 func decodeFloats(data []byte) ([]float32, error) {
 	values := make([]float32, len(data)/4)
-	for i := range values {
-		values[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
-	}
+	copy(bytesOf(values), data)
+	littleEndian(values)
 	return values, checkValues(values, 4*MaxValue)
 }

@@ -1,9 +1,6 @@
 package vector
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // pqEncoding replaces each subvector by the nearest codeword in that subvector's codebook.
 //
@@ -22,6 +19,7 @@ type pqEncoding struct {
 	subsize   int
 	codebooks [][]float32 // in blocks
 	norms     []table     // each codeword's squared length
+	locators  []*locator  // of the codebooks; only a writer has them
 }
 
 // A table has a number for each codeword of one subvector.
@@ -43,25 +41,27 @@ func newPQEncoding(metric Metric, residual bool, centroids, codebooks matrix) *p
 	return e
 }
 
-func (e *pqEncoding) encode(number int, rows matrix) []byte {
-	n := rows.rows()
+// encode returns the codes a row at a time. A file has them a subvector at a time, which takes
+// the whole list.
+func (e *pqEncoding) encode(number int, p *piece) []byte {
+	n, subvectors := p.rows.rows(), len(e.locators)
 	for i := 0; e.residual && i < n; i++ {
-		subtract(rows.row(i), e.centroids.row(number))
+		subtract(p.rows.row(i), p.rows.row(i), e.centroids.row(number))
 	}
-	codes, scratch := make([]byte, n*len(e.codebooks)), make([]float32, codewords)
-	for t, codebook := range e.codebooks {
-		for i := range n {
-			codes[t*n+i] = byte(nearest(rows.row(i)[t*e.subsize:][:e.subsize], codebook, scratch))
+	p.codes = resize(p.codes, n*subvectors)
+	for t, codebook := range e.locators {
+		p.rows.columns(&p.columns, t*e.subsize, e.subsize)
+		for i, code := range codebook.locate(p.columns, &p.locating) {
+			p.codes[i*subvectors+t] = byte(code)
 		}
 	}
-	return codes
+	return p.codes
 }
 
 // fill sets tables to the dot products of factor * (v - center) with the codewords. It changes v.
 func (e *pqEncoding) fill(tables []table, v []float32, factor float32) {
-	for j, c := range e.center {
-		v[j] = factor * (v[j] - c)
-	}
+	subtract(v, v, e.center)
+	stretch(v, factor)
 	for t, codebook := range e.codebooks {
 		blockDots(v[t*e.subsize:][:e.subsize], codebook, tables[t][:])
 	}
@@ -83,80 +83,4 @@ func (e *pqEncoding) decode(number int, ids []int64, codes []byte) (list, error)
 		}
 	}
 	return l, nil
-}
-
-// pqTables are a query's share of its distances. Beside the exact tables are ones of bytes,
-// which fit in registers: an entry is at least its table's lowest plus step times its byte.
-type pqTables struct {
-	ready bool
-	exact []table
-	lows  []float32
-	bytes [][codewords]byte
-	floor float32 // the sum of the lows, less what rounding may cost
-	step  float32
-	sums  []uint16
-}
-
-func (p *pqTables) prepare(e *pqEncoding, s *search) {
-	n := len(e.codebooks)
-	p.ready, p.exact, p.lows, p.bytes = true, resize(p.exact, n), resize(p.lows, n), resize(p.bytes, n)
-	factor := float32(-2)
-	if e.metric == InnerProduct {
-		factor = -1
-	}
-	s.weights = append(s.weights[:0], s.query...)
-	e.fill(p.exact, s.weights, factor)
-	var floor, magnitude float32
-	widest := float32(1e-30) // so that a step can be divided by
-	for t := range p.exact {
-		low, high := span(p.exact[t][:])
-		p.lows[t], floor = low, floor+low
-		widest, magnitude = max(widest, high-low), magnitude+max(-low, high)
-	}
-	p.floor = floor - float32(n+8)*roundoff*magnitude
-	p.step = widest / float32(min(math.MaxUint8, math.MaxUint16/n))
-	for t := range p.exact {
-		narrow(&p.exact[t], p.lows[t], 1/p.step, &p.bytes[t])
-	}
-}
-
-// A pqList holds the codes of its rows, a subvector at a time.
-type pqList struct {
-	*pqEncoding
-	ids    []int64
-	anchor []float32
-	codes  []byte
-	own    []float32 // each row's share of its distance
-}
-
-func (l *pqList) size() int { return 12*len(l.ids) + len(l.codes) + 4*len(l.anchor) }
-
-func (l *pqList) scan(s *search) {
-	p, n := &s.tables, len(l.ids)
-	if !p.ready {
-		p.prepare(l.pqEncoding, s)
-	}
-	toAnchor := square(s.query, l.anchor)
-	if l.metric == InnerProduct {
-		toAnchor = -dot(s.query, l.anchor)
-	}
-	p.sums = resize(p.sums, roundUp(n, lookUpLanes))
-	clear(p.sums)
-	lookUp(p.bytes, l.codes, n, p.sums)
-	floor, step := p.floor, p.step
-	for i, sum := range p.sums[:n] {
-		start := toAnchor + l.own[i]
-		if start+(floor+step*float32(sum)) <= s.best.worst && s.allows(l.ids[i]) {
-			s.best.offer(start+l.total(p.exact, i), l.ids[i])
-		}
-	}
-}
-
-// total adds up a row's entries in some tables.
-func (l *pqList) total(tables []table, row int) (sum float32) {
-	for t := range tables {
-		sum += tables[t][l.codes[row]]
-		row += len(l.ids)
-	}
-	return sum
 }

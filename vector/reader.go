@@ -6,13 +6,15 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/parallel"
 )
 
-// maxParallelReads bounds one round's requests to a remote source.
-const maxParallelReads = 128
+// These bound one round of reads from a remote source: its requests at a time, and its bytes.
+const (
+	maxParallelReads = 128
+	maxRoundSize     = 128 << 20
+)
 
 // ReaderOptions say how an index is read.
 type ReaderOptions struct {
@@ -105,6 +107,9 @@ func decodeHead(h *header, data []byte, size int64) (*head, error) {
 	case PQ:
 		out.encoding = newPQEncoding(metric, h.flags&residualFlag != 0, centroids, matrix{after, int(h.subsize)})
 		if h.flags&rotatedFlag != 0 {
+			if err := checkValues(before.values, 2); err != nil {
+				return nil, corruptf("in its rotation, %v", err)
+			}
 			out.rotation = before.blocks()
 		}
 	}
@@ -129,25 +134,27 @@ func (r *Reader) read(ctx context.Context, offset, size int64) (data []byte, err
 	return nil, err
 }
 
-// load sets lists to those that some probes name. It reads the uncached ones in one round, and
-// leaves the empty ones nil.
-func (r *Reader) load(ctx context.Context, probes []neighbour, lists []list) error {
+// load sets lists to the first n that some probes name: as many as one round of reads can bring.
+// An empty list is nil.
+func (r *Reader) load(ctx context.Context, probes []neighbour, lists []list) (n int, err error) {
+	threads, room := 1, int64(1) // A local list is scanned while the processor's cache has it.
+	if _, remote := r.src.(archive.ContextReaderAt); remote {
+		threads, room = maxParallelReads, maxRoundSize
+	}
 	var missing []int
-	for i, probe := range probes {
-		if e := r.directory[probe.id]; e.Rows > 0 {
-			if lists[i], _ = r.shelf.Get(e.Offset).(list); lists[i] == nil {
-				missing = append(missing, i)
-			}
+	for ; n < len(probes) && room > 0; n++ {
+		e := r.directory[probes[n].id]
+		if lists[n] = nil; e.Rows == 0 {
+			continue
+		}
+		if lists[n], _ = r.shelf.Get(e.Offset).(list); lists[n] == nil {
+			missing, room = append(missing, n), room-e.size(r.header)
 		}
 	}
 	if missing == nil {
-		return nil
+		return n, nil
 	}
-	threads := 1
-	if _, remote := r.src.(archive.ContextReaderAt); remote {
-		threads = maxParallelReads
-	}
-	return each(ctx, len(missing), threads, func(ctx context.Context, i int) (err error) {
+	return n, parallel.Each(ctx, len(missing), threads, func(ctx context.Context, i int) (err error) {
 		lists[missing[i]], err = r.readList(ctx, int(probes[missing[i]].id))
 		return err
 	})
@@ -168,17 +175,4 @@ func (r *Reader) readList(ctx context.Context, number int) (l list, err error) {
 	}
 	r.shelf.Put(e.Offset, l, l.size())
 	return l, nil
-}
-
-// each calls do with every number below n, on some threads, until it fails or ctx ends.
-func each(ctx context.Context, n, threads int, do func(ctx context.Context, i int) error) error {
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(threads)
-	for i := 0; i < n && running.Err() == nil; i++ {
-		group.Go(func() error { return do(running, i) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }

@@ -56,11 +56,12 @@ func (o *SearchOptions) probes(info Info) int {
 // A search is the state of one query. Its memory is reused.
 type search struct {
 	SearchOptions
-	query              []float32 // normalized and rotated as the rows are
-	toCentroids        []float32
-	probed, best       top
-	weights, distances []float32 // for a list to use
-	tables             pqTables
+	query, spare []float32 // The query is normalized and rotated as the rows are.
+	toCentroids  []float32
+	probed, best top
+	lists        []list
+	sketching    sketching
+	tables       pqTables
 }
 
 var searches = sync.Pool{New: func() any { return new(search) }}
@@ -98,14 +99,14 @@ func (r *Reader) Search(ctx context.Context, query []float32, opts SearchOptions
 
 func (s *search) begin(h *head, query []float32, opts SearchOptions) {
 	s.SearchOptions, s.query, s.tables.ready = opts, append(s.query[:0], query...), false
+	s.spare = resize(s.spare, roundUp(len(query), lanes))[:len(query)]
 	s.best.reset(cmp.Or(opts.Limit, DefaultLimit))
 	if h.info.Metric == Cosine {
 		normalize(s.query)
 	}
 	if h.rotation != nil {
-		s.weights = resize(s.weights, roundUp(len(query), lanes))
-		blockDots(s.query, h.rotation, s.weights)
-		copy(s.query, s.weights)
+		blockDots(s.query, h.rotation, s.spare[:roundUp(len(query), lanes)])
+		copy(s.query, s.spare)
 	}
 	// Rows are put in lists by L2, whatever the metric.
 	s.toCentroids = resize(s.toCentroids, roundUp(h.info.Lists, lanes))
@@ -124,18 +125,24 @@ func (s *search) nearestLists(n int) []neighbour {
 	return s.probed.sorted()
 }
 
+// probe scans some lists.
 func (s *search) probe(ctx context.Context, r *Reader, probes []neighbour) error {
-	lists := make([]list, len(probes))
-	if err := r.load(ctx, probes, lists); err != nil {
-		return err
-	}
-	for _, l := range lists {
-		if err := ctx.Err(); err != nil {
+	s.lists = resize(s.lists, len(probes))
+	defer clear(s.lists) // or the pool would keep what the cache has let go
+	for len(probes) > 0 {
+		n, err := r.load(ctx, probes, s.lists)
+		if err != nil {
 			return err
 		}
-		if l != nil {
-			l.scan(s)
+		for _, l := range s.lists[:n] {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if l != nil {
+				l.scan(s)
+			}
 		}
+		probes = probes[n:]
 	}
 	return nil
 }

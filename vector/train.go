@@ -7,106 +7,138 @@ import (
 	"slices"
 )
 
-// Raising these lets training take longer, for centroids that are a little better.
-const (
-	samplePerCentroid = 128
-	seedsPerCentroid  = 16
-	trainingRounds    = 16
-)
+// rounds has, for each round of training, how many rows it looks at for each centroid. Early rounds
+// move the centroids far, and need few. More rows or rounds take longer, for a little more recall.
+var rounds = []int{32, 32, 32, 32, 32, 32, 64, 64, 128, 256}
 
-// rowsPerTask is how many rows a thread assigns at a time.
-const rowsPerTask = 1024
+// seedsPerCentroid is how many rows there are to choose each first centroid from.
+var seedsPerCentroid = 8
 
-// nearest returns the number of the vector in some blocks that is nearest to v. distances has
-// room for all of theirs.
-func nearest(v, blocks, distances []float32) int {
-	blockSquares(v, blocks, distances)
-	least, _ := span(distances)
-	return firstAtMost(distances, least)
+// A trainer finds centroids for some rows of a source, by Lloyd's k-means on growing samples.
+type trainer struct {
+	crew
+	random    *rand.Rand
+	src       source
+	rows      []int32
+	dimension int
 }
 
-// assign returns the nearest centroid of each row.
-func assign(ctx context.Context, rows, centroids matrix, threads int) ([]int, error) {
-	blocks, owners := centroids.blocks(), make([]int, rows.rows())
-	return owners, each(ctx, roundUp(len(owners), rowsPerTask)/rowsPerTask, threads, func(_ context.Context, task int) error {
-		distances := make([]float32, len(blocks)/rows.dimension)
-		for i := task * rowsPerTask; i < min((task+1)*rowsPerTask, len(owners)); i++ {
-			owners[i] = nearest(rows.row(i), blocks, distances)
+// assign finds the nearest centroid of some rows. It calls visit for each in order, with its place
+// among them and its residual: its difference from that centroid.
+func (t *trainer) assign(ctx context.Context, rows []int32, centroids matrix, visit func(at, owner int, residual []float32)) error {
+	l, size := newLocator(centroids), pieceRows(t.dimension)
+	return t.inOrder(ctx, roundUp(len(rows), size)/size, func(p *piece, number int) error {
+		some := rows[number*size : min((number+1)*size, len(rows))]
+		p.rows.resize(len(some), t.dimension)
+		if err := t.src.gather(p.rows, some); err != nil {
+			return err
+		}
+		for i, owner := range l.locate(p.rows, &p.locating) {
+			subtract(p.rows.row(i), p.rows.row(i), centroids.row(int(owner)))
+		}
+		return nil
+	}, func(p *piece, number int) error {
+		for i, owner := range p.locating.owners {
+			visit(number*size+i, int(owner), p.rows.row(i))
 		}
 		return nil
 	})
 }
 
-// sample chooses which of n rows train k centroids, in a random order.
-func sample(random *rand.Rand, n, k int) []int {
-	return random.Perm(n)[:min(n, k*samplePerCentroid)]
+// sample returns up to n of some rows: one at random from each of n equal stretches.
+func sample(random *rand.Rand, rows []int32, n int) []int32 {
+	if n >= len(rows) {
+		return rows
+	}
+	picks, all := make([]int32, n), int64(len(rows))
+	for i := range picks {
+		start, end := int64(i)*all/int64(n), int64(i+1)*all/int64(n)
+		picks[i] = rows[start+random.Int64N(end-start)]
+	}
+	return picks
 }
 
-// train finds k centroids for shuffled rows, by Lloyd's k-means. Only the assignment is
-// parallel, so the result does not depend on the threads.
-func train(ctx context.Context, random *rand.Rand, rows matrix, k, threads int) (matrix, error) {
-	centroids, err := seed(ctx, random, rows.slice(0, min(rows.rows(), k*seedsPerCentroid)), k)
+// train returns k centroids.
+func (t *trainer) train(ctx context.Context, k int) (matrix, error) {
+	centroids, err := t.seed(ctx, k)
 	if err != nil {
 		return matrix{}, err
 	}
-	var previous []int
-	for range trainingRounds {
-		owners, err := assign(ctx, rows, centroids, threads)
-		if err != nil || slices.Equal(owners, previous) {
-			return centroids, err
+	shifts, counts := newMatrix(k, t.dimension), make([]int, k)
+	for round, perCentroid := range rounds {
+		clear(shifts.values)
+		clear(counts)
+		rows := sample(t.random, t.rows, k*perCentroid)
+		err := t.assign(ctx, rows, centroids, func(_, owner int, residual []float32) {
+			add(shifts.row(owner), shifts.row(owner), residual)
+			counts[owner]++
+		})
+		if err != nil {
+			return matrix{}, err
 		}
-		recenter(centroids, rows, owners)
-		previous = owners
+		if round < len(rounds)-2 {
+			revive(centroids, shifts, counts, len(rows)/k/reviveShare)
+		}
+		for c, count := range counts {
+			stretch(shifts.row(c), 1/float32(max(count, 1)))
+		}
+		add(centroids.values, centroids.values, shifts.values)
 	}
 	return centroids, nil
 }
 
-// seed picks k rows, each with a chance in proportion to its squared distance from those before
-// it: Arthur and Vassilvitskii's k-means++. Rows repeat if too few differ.
-func seed(ctx context.Context, random *rand.Rand, rows matrix, k int) (matrix, error) {
-	blocks, picks := rows.blocks(), make([]int, k)
-	distances := make([]float32, len(blocks)/rows.dimension)
-	least := slices.Repeat([]float32{math.MaxFloat32}, rows.rows())
-	for c := 1; c < k && ctx.Err() == nil; c++ {
-		blockSquares(rows.row(picks[c-1]), blocks, distances)
-		var total float64
-		for i := range least {
-			least[i] = min(least[i], distances[i])
-			total += float64(least[i])
-		}
-		rest := random.Float64() * total
-		for i := 0; i < len(least) && rest > 0; i++ {
-			picks[c], rest = i, rest-float64(least[i])
-		}
-	}
-	return rows.pick(picks), ctx.Err()
-}
+var reviveShare = 8
 
-// recenter moves each centroid that has rows to their mean.
-func recenter(centroids, rows matrix, owners []int) {
-	d := rows.dimension
-	sums, counts := make([]float64, len(centroids.values)), make([]float64, centroids.rows())
-	for i, owner := range owners {
-		counts[owner]++
-		sum := sums[owner*d:][:d]
-		for j, x := range rows.row(i) {
-			sum[j] += float64(x)
-		}
+// revive moves each centroid that drew fewer rows than least to where one of the busiest is. That
+// one is about to shift, so the two will share its rows.
+func revive(centroids, shifts matrix, counts []int, least int) {
+	order := make([]int, len(counts))
+	for c := range order {
+		order[c] = c
 	}
-	for i, sum := range sums {
-		if count := counts[i/d]; count > 0 {
-			centroids.values[i] = float32(sum / count)
+	slices.SortStableFunc(order, func(a, b int) int { return counts[a] - counts[b] })
+	for idle, busy := 0, len(order)-1; idle < busy && counts[order[idle]] < least; busy-- {
+		if magnitude(shifts.row(order[busy])) > 0 { // or else its rows are all the same
+			copy(centroids.row(order[idle]), centroids.row(order[busy]))
+			clear(shifts.row(order[idle]))
+			idle++
 		}
 	}
 }
 
-// trainCodebooks returns a codebook for each subvector of some shuffled rows, one after another.
-func trainCodebooks(ctx context.Context, random *rand.Rand, rows matrix, subvectors, threads int) (matrix, error) {
-	subsize, base := rows.dimension/subvectors, random.Uint64()
-	codebooks := newMatrix(subvectors*codewords, subsize)
-	return codebooks, each(ctx, subvectors, threads, func(ctx context.Context, t int) error {
-		codebook, err := train(ctx, rand.New(rand.NewPCG(base, uint64(t))), rows.columns(t*subsize, subsize), codewords, 1)
-		copy(codebooks.slice(t*codewords, codewords).values, codebook.values)
-		return err
-	})
+// seed picks k rows, each with a chance in proportion to its squared distance from those before it:
+// Arthur and Vassilvitskii's k-means++. It measures the distances anew only when the picks have
+// grown by a quarter, so that a locator can do that. Rows repeat if too few differ.
+func (t *trainer) seed(ctx context.Context, k int) (matrix, error) {
+	rows, centroids := sample(t.random, t.rows, k*seedsPerCentroid), newMatrix(k, t.dimension)
+	least := slices.Repeat([]float32{math.MaxFloat32}, len(rows))
+	for done := 0; ; {
+		picks := t.draw(rows, least, min(1+done/4, k-done))
+		added := centroids.slice(done, len(picks))
+		if err := t.src.gather(added, picks); err != nil {
+			return matrix{}, err
+		}
+		if done += len(picks); done == k {
+			return centroids, nil
+		}
+		err := t.assign(ctx, rows, added, func(at, _ int, residual []float32) { least[at] = min(least[at], dot(residual, residual)) })
+		if err != nil {
+			return matrix{}, err
+		}
+	}
+}
+
+// draw returns n different rows, with chances in proportion to their weights. Each waits a random
+// time that its weight shortens, and the first to arrive win.
+func (t *trainer) draw(rows []int32, weights []float32, n int) []int32 {
+	var first top
+	first.reset(n)
+	for i, weight := range weights {
+		first.offer(float32(t.random.ExpFloat64())/weight, int64(rows[i]))
+	}
+	picks := make([]int32, n)
+	for i := range picks {
+		picks[i] = int32(first.heap[i%len(first.heap)].id)
+	}
+	return picks
 }

@@ -16,6 +16,11 @@ func TestOnlyTheSeedChangesTheFile(t *testing.T) {
 		if !bytes.Equal(file, write(t, data, WriterOptions{Type: kind, Metric: L2, Threads: 5})) {
 			t.Errorf("%s depends on the threads", kind)
 		}
+		for _, memory := range []int64{1, 30_000} {
+			if !bytes.Equal(file, write(t, data, WriterOptions{Type: kind, Metric: L2, Memory: memory, TempDir: t.TempDir()})) {
+				t.Errorf("%s depends on the memory", kind)
+			}
+		}
 		if bytes.Equal(file, write(t, data, WriterOptions{Type: kind, Metric: L2, Seed: 1})) {
 			t.Errorf("%s ignores the seed", kind)
 		}
@@ -26,9 +31,6 @@ func TestBadRowsAreNamedAndLeftOut(t *testing.T) {
 	w, err := NewWriter(t.Context(), WriterOptions{Lists: 9})
 	check(t, err)
 	check(t, w.Add(0, nil))
-	if _, err := w.WriteTo(io.Discard); !errors.Is(err, ErrEmpty) {
-		t.Errorf("nothing but a null gave %v", err)
-	}
 	wantError(t, w.Add(1, []float32{}), "row 1: the dimension must be")
 	check(t, w.Add(1, []float32{1, 2}))
 	wantError(t, w.Add(2, []float32{1, 2, 3}), "row 2: it has 3 dimensions, not 2")
@@ -42,9 +44,31 @@ func TestBadRowsAreNamedAndLeftOut(t *testing.T) {
 	if got, want := open(t, file.Bytes()).Info(), (Info{Flat, InnerProduct, 2, 1, 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	check(t, w.Add(1, []float32{3, 4}))
+	wantError(t, w.Add(7, []float32{3, 4}), "finished")
+	_, err = w.WriteTo(io.Discard)
+	wantError(t, err, "finished")
+	check(t, w.Close())
+}
+
+func TestAnIDMayNotRepeat(t *testing.T) {
+	w, err := NewWriter(t.Context(), WriterOptions{})
+	check(t, err)
+	for _, id := range []int64{1, 5, 1} {
+		check(t, w.Add(id, []float32{3, 4}))
+	}
 	_, err = w.WriteTo(io.Discard)
 	wantError(t, err, "row 1 was added twice")
+}
+
+func TestNoRows(t *testing.T) {
+	w, err := NewWriter(t.Context(), WriterOptions{})
+	check(t, err)
+	check(t, w.Add(0, nil))
+	if _, err := w.WriteTo(io.Discard); !errors.Is(err, ErrEmpty) {
+		t.Errorf("nothing but a null gave %v", err)
+	}
+	r := open(t, write(t, newMatrix(0, 2), WriterOptions{Type: PQ, Dimension: 2}))
+	sameHits(t, find(t, r, []float32{1, 2}, SearchOptions{}), nil)
 }
 
 func TestBadOptions(t *testing.T) {
@@ -52,6 +76,7 @@ func TestBadOptions(t *testing.T) {
 		`"lumina"`:          {Type: "lumina"},
 		`"manhattan"`:       {Metric: "manhattan"},
 		"negative":          {Lists: -1},
+		"at most 65536":     {Lists: MaxLists + 1},
 		"only ivf-pq":       {Subvectors: 2},
 		"into 3 subvectors": {Type: PQ, Dimension: 8, Subvectors: 3},
 		"from 1 to 32768":   {Dimension: MaxDimension + 1},
