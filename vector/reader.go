@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/parallel"
 )
 
@@ -37,7 +38,7 @@ type Info struct {
 // A Reader searches one index. It holds nothing that needs closing.
 type Reader struct {
 	src   io.ReaderAt
-	shelf archive.Shelf
+	shelf blockio.Shelf
 	*head
 }
 
@@ -57,7 +58,7 @@ func Open(ctx context.Context, src io.ReaderAt, size int64, opts ReaderOptions) 
 	if opts.Name == "" {
 		opts.Name = rand.Text()
 	}
-	r := &Reader{src: src, shelf: archive.NewShelf(opts.Cache, "vector:"+opts.Name)}
+	r := &Reader{src: src, shelf: blockio.NewShelf(opts.Cache, "vector:"+opts.Name)}
 	if r.head, _ = r.shelf.Get(0).(*head); r.head != nil {
 		return r, nil
 	}
