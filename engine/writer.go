@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -144,15 +145,12 @@ func (w *Writer) Stats() WriterStats {
 
 // WriteTo writes the archive from front to back. It finishes the writer, whether or not
 // it succeeds. With no rows, it writes an archive that matches nothing.
-func (w *Writer) WriteTo(out io.Writer) (int64, error) {
+func (w *Writer) WriteTo(out io.Writer) (n int64, err error) {
 	if w.finished {
 		return 0, ErrFinished
 	}
-	n, err := w.builder.WriteTo(out)
-	if closeErr := w.Close(); err == nil {
-		err = closeErr
-	}
-	return n, err
+	defer func() { err = cmp.Or(err, w.Close()) }()
+	return w.builder.WriteTo(out)
 }
 
 // Close discards what has not been written. It does nothing to a finished writer.

@@ -153,7 +153,8 @@ func TestLengthsAreThoseOfTheNativeEngine(t *testing.T) {
 		{"tokenizer=jieba", "你好， 世界", 4},
 		{"tokenizer=raw", "", 1},
 	} {
-		if got := analyzerFor(t, c.options).NewVocabulary().Scan(new(Stream), c.text); got != c.want {
+		uncounted := func(token Token) bool { return !token.Counted }
+		if got := len(slices.DeleteFunc(analyzerFor(t, c.options).Tokens(nil, c.text), uncounted)); got != c.want {
 			t.Errorf("%s: %q has length %d, want %d", c.options, c.text, got, c.want)
 		}
 	}
@@ -192,19 +193,5 @@ func BenchmarkTokens(b *testing.B) {
 				a.Tokens(room, c.text)
 			}
 		})
-	}
-}
-
-func TestKeepsCountedKnowsWhenADroppedTokenCounts(t *testing.T) {
-	const text = "The willing, this being nothing: eine einer"
-	for spec, want := range map[string]bool{
-		"": true, "tokenizer=ngram": true, "language=de stem=false": true,
-		"stop-words=nothing": false, "language=de": false, "tokenizer=jieba": false,
-	} {
-		a := analyzerFor(t, spec)
-		lost := slices.ContainsFunc(a.Tokens(nil, text), func(token Token) bool { return token.Counted && token.Dropped != Kept })
-		if got := a.KeepsCounted(); got != want || got && lost {
-			t.Errorf("%q: KeepsCounted is %t, and a counted token was dropped: %t", spec, got, lost)
-		}
 	}
 }

@@ -38,15 +38,3 @@ func ExampleAnalyzer_Tokens() {
 	// 1 frozen (kept)
 	// 2 lake (kept)
 }
-
-func ExampleVocabulary_Scan() {
-	options, err := tokenize.ParseOptions(nil)
-	if err != nil {
-		log.Fatal(err)
-	}
-	vocabulary := options.Fields[0].Analyzer.NewVocabulary()
-	var stream tokenize.Stream
-	length := vocabulary.Scan(&stream, "Lakes feed the lake")
-	fmt.Printf("%v %d %s\n", stream.Terms, length, vocabulary.Term(1))
-	// Output: [1 2 0 1] 3 lake
-}

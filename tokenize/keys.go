@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tarn/tarn/internal/analysis"
 )
 
-// The keys that apply to a whole index. Those of an analyzer are in settingsTable.
+// The keys that apply to a whole index. Those of an analyzer are analysis.Keys.
 const (
 	keyTextFields = "text-fields"
 	keyTextField  = "text-field"
@@ -75,14 +77,14 @@ func parseKey(written string) (field, key string, ok bool) {
 	rest, forField := cutPrefixFold(written, fieldPrefix)
 	if !forField {
 		key = canonicalKey(written)
-		return "", key, isSetting(key) || slices.Contains(indexKeys, key)
+		return "", key, slices.Contains(analysis.Keys, key) || slices.Contains(indexKeys, key)
 	}
 	// Names and keys may both hold dots, but a key holds one at most.
 	for dot, tries := len(rest), 0; tries < 2; tries++ {
 		if dot = strings.LastIndexByte(rest[:dot], '.'); dot <= 0 {
 			break
 		}
-		if key = canonicalKey(rest[dot+1:]); isSetting(key) {
+		if key = canonicalKey(rest[dot+1:]); slices.Contains(analysis.Keys, key) {
 			return rest[:dot], key, true
 		}
 	}
@@ -105,7 +107,7 @@ func canonicalKey(key string) string {
 	case "row_id_field":
 		return keyRowIDField
 	case "jieba.ordinal-position-mode":
-		return keyOrdinalPosition
+		return analysis.KeyOrdinalPosition
 	}
 	return key
 }
@@ -117,9 +119,7 @@ func nearestKey(unknown string) string {
 		name, key, _ := strings.Cut(rest, ".")
 		prefix, unknown, known = fieldPrefix+name+".", strings.ToLower(key), nil
 	}
-	for _, s := range settingsTable {
-		known = append(known, s.key)
-	}
+	known = append(known, analysis.Keys...)
 	distance := func(key string) int { // leaving out "ngram." or the like is one slip
 		return min(editDistance(unknown, key), 1+editDistance(unknown, key[strings.IndexByte(key, '.')+1:]))
 	}
@@ -142,15 +142,4 @@ func editDistance(a, b string) int {
 		}
 	}
 	return row[len(b)]
-}
-
-// splitList returns the trimmed items of a list, less the empty ones.
-func splitList(list, separators string) []string {
-	var items []string
-	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
 }

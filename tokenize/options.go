@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tarn/tarn/internal/analysis"
 )
 
 // Version numbers the analysis. It changes whenever the same options and text give other tokens.
@@ -57,12 +59,14 @@ func ParseOptions(options map[string]string) (*Options, error) {
 		f := &o.Fields[i]
 		own := byField[f.Name]
 		delete(byField, f.Name)
-		if f.Analyzer, err = newAnalyzer(index, own); err != nil {
+		analyzer, err := analysis.New(index, own)
+		if err != nil {
 			if own != nil {
 				err = fmt.Errorf("field %q: %w", f.Name, err)
 			}
 			return nil, err
 		}
+		f.Analyzer = (*Analyzer)(analyzer)
 	}
 	if len(byField) > 0 {
 		name := slices.Min(slices.Collect(maps.Keys(byField)))
@@ -86,7 +90,7 @@ func parseParameter(given values, key string, fallback, limit float32) (float32,
 func (o *Options) nameFields(given values) error {
 	var names []string
 	if list, ok := given[keyTextFields]; ok {
-		names = splitList(list, fieldSeparators)
+		names = analysis.SplitList(list, fieldSeparators)
 	} else if name, ok := given[keyTextField]; !ok {
 		names, o.Unnamed = []string{defaultFieldName}, true
 	} else if name != "" {
@@ -147,7 +151,7 @@ func (o *Options) noSuchField(name string) error {
 func (o *Options) Map() map[string]string {
 	byField := make([]values, len(o.Fields))
 	for i, f := range o.Fields {
-		byField[i] = f.Analyzer.format()
+		byField[i] = f.Analyzer.rules().Options()
 	}
 	common := maps.Clone(byField[0])
 	for _, own := range byField[1:] {

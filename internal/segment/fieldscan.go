@@ -3,8 +3,8 @@ package segment
 import (
 	"bytes"
 
+	"github.com/tarn/tarn/internal/analysis"
 	"github.com/tarn/tarn/postings"
-	"github.com/tarn/tarn/tokenize"
 )
 
 // bytesPerSortedTerm is what a term takes while a run is written: two sortKeys and a count.
@@ -13,13 +13,13 @@ const bytesPerSortedTerm = 36
 // A fieldScan turns one field of some rows into term numbers.
 type fieldScan struct {
 	// The vocabulary outlives a run, so that a word is filtered and stemmed once.
-	*tokenize.Vocabulary
+	*analysis.Vocabulary
 	ordinal bool
 	written []bool // by term: whether a word equal to it was met
 	values  []span // those of the batch that are yet to be scanned
 
 	// The run so far.
-	stream       tokenize.Stream
+	stream       analysis.Stream
 	rowEnds      []uint32 // where each row's tokens end in the stream
 	norms        []byte
 	tokens       int64  // the sum of the rows' lengths
@@ -33,7 +33,7 @@ func (f *fieldScan) begin() {
 	for _, value := range f.values {
 		size += int(value.end - value.start)
 	}
-	f.stream = tokenize.Stream{Terms: resized(f.stream.Terms, size/5)[:0], Positions: f.stream.Positions[:0]}
+	f.stream = analysis.Stream{Terms: resized(f.stream.Terms, size/5)[:0], Positions: f.stream.Positions[:0]}
 	f.rowEnds, f.norms, f.tokens, f.lastPosition, f.known = f.rowEnds[:0], f.norms[:0], 0, 0, f.Len()
 }
 

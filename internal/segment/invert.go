@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/bits"
 	"unsafe"
+
+	"github.com/tarn/tarn/internal/analysis"
 )
 
 // An inverter turns batches into runs: it scans the text into term numbers, sorts the
@@ -35,8 +37,12 @@ func (v *inverter) invert() error {
 	if v.out == nil {
 		v.out = b.NewRunWriter()
 	}
-	for _, field := range b.Options.Fields[len(v.fields):] {
-		v.fields = append(v.fields, fieldScan{Vocabulary: field.Analyzer.NewVocabulary(), ordinal: field.Analyzer.Ordinal()})
+	if v.fields == nil {
+		scratch := analysis.NewScratch()
+		for _, field := range b.Options.Fields {
+			analyzer := (*analysis.Analyzer)(field.Analyzer)
+			v.fields = append(v.fields, fieldScan{Vocabulary: analyzer.NewVocabulary(scratch), ordinal: analyzer.Ordinal()})
+		}
 	}
 	v.batch.sort()
 	for i := range v.fields {

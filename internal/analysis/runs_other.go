@@ -1,5 +1,5 @@
 //go:build !amd64 || purego
 
-package tokenize
+package analysis
 
 func markRuns(runs []uint64, keys []byte, caseLanes uint64) { markRunsGo(runs, keys, caseLanes) }

@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 // These tables give the foldings of Apache Lucene's ASCIIFoldingFilter (Apache-2.0).
 

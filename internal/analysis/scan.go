@@ -1,11 +1,11 @@
-package tokenize
+package analysis
 
 import (
 	"slices"
 	"strings"
 	"unsafe"
 
-	"github.com/tarn/tarn/tokenize/internal/jieba"
+	"github.com/tarn/tarn/internal/analysis/jieba"
 )
 
 const (
@@ -13,8 +13,8 @@ const (
 	largeText   = 1 << 20 // the scratch memory of a text above this size is let go
 )
 
-// scratch is the memory that Scan reuses from one text to the next.
-type scratch struct {
+// Scratch is the memory that Scan reuses from one text to the next.
+type Scratch struct {
 	marked markedText
 	batch  batch
 	probes []slot
@@ -22,7 +22,8 @@ type scratch struct {
 	piece  []byte
 }
 
-func newScratch() scratch { return scratch{batch: batch{bounds: make([]int, 0, 2*wordsAtOnce)}} }
+// NewScratch returns memory for any number of vocabularies.
+func NewScratch() *Scratch { return &Scratch{batch: batch{bounds: make([]int, 0, 2*wordsAtOnce)}} }
 
 // A Stream collects the tokens of scanned values.
 type Stream struct {
@@ -59,7 +60,7 @@ func (v *Vocabulary) Scan(s *Stream, text string) (length int) {
 		s.Terms = s.Terms[:len(s.Terms)-1]
 	}
 	if len(text) > largeText {
-		v.scratch = newScratch()
+		*v.Scratch = *NewScratch()
 	}
 	return length
 }

@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tarn/tarn/tokenize/internal/jieba"
+	"github.com/tarn/tarn/internal/analysis/jieba"
 )
 
 type tokenizer uint8
@@ -23,9 +23,11 @@ const (
 
 var tokenizerNames = []string{"default", "whitespace", "raw", "ngram", "jieba"}
 
+// KeyOrdinalPosition is a key that has a second spelling.
+const KeyOrdinalPosition = "jieba.ordinal-position"
+
 const (
 	keyTokenizer       = "tokenizer"
-	keyOrdinalPosition = "jieba.ordinal-position"
 	keyStopWords       = "stop-words"
 	keyRemoveStopWords = "remove-stop-words"
 
@@ -79,7 +81,7 @@ var settingsTable = []setting{
 	number("ngram.max-gram", gramLimit, func(s *settings) *int { return &s.maxGram }),
 	flag("ngram.prefix-only", func(s *settings) *bool { return &s.prefixOnly }),
 	flag("jieba.search-mode", func(s *settings) *bool { return &s.searchMode }),
-	flag(keyOrdinalPosition, func(s *settings) *bool { return &s.ordinalPosition }),
+	flag(KeyOrdinalPosition, func(s *settings) *bool { return &s.ordinalPosition }),
 	{"jieba.user-words", parseUserWords, func(s *settings) string { return jieba.FormatWords(s.userWords) }},
 	number("max-token-length", noLimit, func(s *settings) *int { return &s.maxLength }),
 	flag("lower-case", func(s *settings) *bool { return &s.lowerCase }),
@@ -91,12 +93,16 @@ var settingsTable = []setting{
 	flag("with-position", func(s *settings) *bool { return &s.withPositions }),
 }
 
-func isSetting(key string) bool {
-	return slices.ContainsFunc(settingsTable, func(s setting) bool { return s.key == key })
-}
+// Keys are those of an analyzer's options.
+var Keys = func() (keys []string) {
+	for _, s := range settingsTable {
+		keys = append(keys, s.key)
+	}
+	return keys
+}()
 
 // parse reads the options of the index, overridden by a field's own.
-func (s *settings) parse(index, own values) error {
+func (s *settings) parse(index, own map[string]string) error {
 	*s = defaultSettings(simpleTokenizer)
 	for _, setting := range settingsTable {
 		value, ok := own[setting.key]
@@ -122,13 +128,14 @@ func (s *settings) parse(index, own values) error {
 	return nil
 }
 
-// format returns the settings that have an effect and are not the defaults.
-func (s settings) format() values {
+// Options returns the options that have an effect and are not the defaults.
+func (a *Analyzer) Options() map[string]string {
+	s := a.settings
 	defaults := defaultSettings(s.tokenizer)
 	if !s.stem && !s.removeStopWords {
 		s.language = defaults.language
 	}
-	formatted := values{}
+	formatted := map[string]string{}
 	if s.tokenizer != simpleTokenizer {
 		formatted[keyTokenizer] = tokenizerNames[s.tokenizer]
 	}
@@ -191,7 +198,7 @@ func parseLanguage(s *settings, value string) (err error) {
 
 func parseUserWords(s *settings, value string) (err error) {
 	value, _ = s.compose(value)
-	s.userWords, err = jieba.ParseWords(splitList(value, ";\n"))
+	s.userWords, err = jieba.ParseWords(SplitList(value, ";\n"))
 	return err
 }
 
@@ -200,8 +207,19 @@ func parseStopWords(s *settings, value string) error {
 		value, _ = compose(value)
 		value = s.lower(value)
 	}
-	s.stopWords = splitList(value, ";")
+	s.stopWords = SplitList(value, ";")
 	slices.Sort(s.stopWords)
 	s.stopWords = slices.Compact(s.stopWords)
 	return nil
+}
+
+// SplitList returns the trimmed items of a list, less the empty ones.
+func SplitList(list, separators string) []string {
+	var items []string
+	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }

@@ -1,6 +1,6 @@
 //go:build !purego
 
-package tokenize
+package analysis
 
 import "golang.org/x/sys/cpu"
 

@@ -1,9 +1,9 @@
-package tokenize
+package analysis
 
 import (
 	"unicode/utf8"
 
-	"github.com/tarn/tarn/tokenize/internal/jieba"
+	"github.com/tarn/tarn/internal/analysis/jieba"
 )
 
 // A batch is some consecutive tokens of a text, before any filter.

@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 import (
 	"encoding/binary"
@@ -9,7 +9,7 @@ import (
 
 const (
 	shortKeyBytes = 12
-	firstSlotBits = 8
+	firstSlotBits = 5
 	slotBytes     = 16
 )
 

@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 import (
 	"math/rand/v2"
@@ -24,7 +24,7 @@ func TestOffsetsCoverTheWordInTheCallersText(t *testing.T) {
 	a, r := analyzerFor(t, plain+"lower-case=false"), rand.New(rand.NewPCG(2, 2))
 	for range 300 {
 		text := randomText(r)
-		for _, token := range a.Tokens(nil, text) {
+		for _, token := range tokensOf(a, text) {
 			if source, _ := compose(text[token.Start:token.End]); !strings.Contains(source, token.Term) {
 				t.Fatalf("%+q: %+q is not in %+q", text, token.Term, source)
 			}

@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 // These functions treat a uint64 as eight lanes of one byte, the text's first byte lowest.
 

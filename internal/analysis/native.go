@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 import (
 	"cmp"
@@ -32,7 +32,7 @@ func toLowerNatively(word string) string {
 }
 
 // filterNatively ends filter, given a word that is lower-cased and the same word folded.
-func (s *settings) filterNatively(t *Token, word, written string) {
+func (s *settings) filterNatively(t *Word, word, written string) {
 	if s.stem {
 		word = s.language.stem(word)
 	}

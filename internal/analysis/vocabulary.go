@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 import (
 	"encoding/binary"
@@ -17,7 +17,7 @@ type Vocabulary struct {
 	termEnds []int  // term n is termText[termEnds[n-1]:termEnds[n]]
 	written  []byte // for TakeWritten: a term's number, a word's size and the word, again and again
 
-	scratch
+	*Scratch
 }
 
 // An entry is what the filters made of a word: a term's number, or 0 if the word is dropped, above
@@ -32,9 +32,9 @@ const (
 
 func (e entry) term() uint32 { return uint32(e >> flagBits) }
 
-// NewVocabulary returns an empty vocabulary.
-func (a *Analyzer) NewVocabulary() *Vocabulary {
-	return &Vocabulary{analyzer: a, words: newTable(), derived: newTable(), termEnds: []int{0}, scratch: newScratch()}
+// NewVocabulary returns an empty vocabulary. Those of one goroutine may share their scratch memory.
+func (a *Analyzer) NewVocabulary(scratch *Scratch) *Vocabulary {
+	return &Vocabulary{analyzer: a, words: newTable(), derived: newTable(), termEnds: []int{0}, Scratch: scratch}
 }
 
 // Len returns the highest term number.
@@ -83,7 +83,7 @@ func (v *Vocabulary) find(word string) entry {
 // learn filters a word that is not in words, and remembers the result unless the word is too long.
 // It keeps no reference to word.
 func (v *Vocabulary) learn(s *Stream, word string) entry {
-	var t Token
+	var t Word
 	v.analyzer.filter(&t, word)
 	e := known
 	if t.Counted {

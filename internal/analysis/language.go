@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 import (
 	"embed"
@@ -27,7 +27,7 @@ import (
 	lowerNorwegian "github.com/kljensen/snowball/norwegian"
 	lowerSwedish "github.com/kljensen/snowball/swedish"
 
-	"github.com/tarn/tarn/tokenize/internal/greek"
+	"github.com/tarn/tarn/internal/analysis/greek"
 )
 
 // A language is a stemmer and a stop list.

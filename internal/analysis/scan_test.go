@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 import (
 	"maps"
@@ -64,11 +64,11 @@ func scanValue(t *testing.T, v *Vocabulary, text string) (got scanned) {
 
 func checkScanEqualsTokens(t *testing.T, a *Analyzer, texts []string) {
 	t.Helper()
-	v := a.NewVocabulary()
+	v := a.NewVocabulary(NewScratch())
 	wantTerms, wantWritten, gotWritten := map[string]bool{}, map[[2]string]bool{}, map[[2]string]bool{}
 	for _, text := range texts {
 		var want scanned
-		tokens := a.Tokens(nil, text)
+		tokens := tokensOf(a, text)
 		for _, token := range tokens {
 			if token.Counted {
 				want.Length++
@@ -137,7 +137,7 @@ func TestScanOfLargeTexts(t *testing.T) {
 
 func TestScanCountsOverLongBytes(t *testing.T) {
 	var s Stream
-	v := analyzerFor(t, "max-token-length=6").NewVocabulary()
+	v := analyzerFor(t, "max-token-length=6").NewVocabulary(NewScratch())
 	v.Scan(&s, "short longer 数据湖，longer")
 	if want := int64(len("longer数据湖longer")); s.TooLong != want {
 		t.Errorf("got %d, want %d", s.TooLong, want)

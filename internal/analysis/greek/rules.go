@@ -1,6 +1,6 @@
 package greek
 
-// The word lists are those of Snowball's Greek algorithm; tokenize/stopwords/README.md has its licence.
+// The word lists are those of Snowball's Greek algorithm; ../stopwords/README.md has its licence.
 
 const (
 	vowelsButUpsilon = "α ε η ι ο ω"

@@ -1,4 +1,4 @@
-package tokenize
+package analysis
 
 import (
 	"cmp"
@@ -17,8 +17,27 @@ const maxWordBytes = 3 * MaxTermBytes
 // engine, such words find each other.
 const emptyStem = "∅"
 
-// filter runs a word that a tokenizer found through every filter, and fills in all of t but its place.
-func (s *settings) filter(t *Token, word string) {
+// A Word is what the filters made of a token.
+type Word struct {
+	Term    string // what is indexed and searched for
+	Written string // lower-cased and folded, but not stemmed
+	Dropped Reason
+	Counted bool // whether it adds to its row's length
+}
+
+// A Reason says why a token was dropped.
+type Reason uint8
+
+// The reasons, as package tokenize describes them.
+const (
+	Kept Reason = iota
+	TooLong
+	StopWord
+	NoLetters
+)
+
+// filter runs a word that a tokenizer found through every filter, and fills in t.
+func (s *settings) filter(t *Word, word string) {
 	if len(word) >= s.maxLength || len(word) > maxWordBytes {
 		t.Term, t.Written, t.Dropped = word, word, TooLong
 		return
