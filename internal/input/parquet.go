@@ -39,7 +39,7 @@ type spool struct {
 
 func (s *scan) readParquetStream(ctx context.Context, f *file, stream io.Reader) error {
 	if f.spool == nil {
-		pool := spill.NewPool(0, spill.In(s.opts.TempDir))
+		pool := spill.NewPool(0, s.opts.TempDir)
 		f.spool = &spool{pool.NewBuffer(), pool}
 		if f.pipe != nil {
 			f.pipe.spooled = true
