@@ -3,7 +3,6 @@ package vector
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
@@ -170,7 +169,7 @@ func (b *build) members() [][]int32 {
 // writeHead writes all that comes before the lists. It changes parameters.
 func (b *build) writeHead(parameters []float32, members [][]int32) error {
 	directory := make([]entry, len(members))
-	offset := int64(headerSize + 4*len(parameters) + len(members)*entrySize)
+	offset := b.header.headSize()
 	var ids []byte
 	for number, rows := range members {
 		if directory[number].Offset = offset; len(rows) == 0 {
@@ -182,11 +181,7 @@ func (b *build) writeHead(parameters []float32, members [][]int32) error {
 		directory[number] = entry{offset, int32(len(rows)), int32(len(ids) - idsHeaderSize)}
 		offset += directory[number].size(b.header)
 	}
-	encoded, err := binary.Append(nil, binary.LittleEndian, directory)
-	if err != nil {
-		return err
-	}
-	return b.write(b.header.encode(), littleEndian(parameters), encoded)
+	return b.write(b.header.encode(), littleEndian(parameters), encodeDirectory(directory))
 }
 
 // writeLists encodes the lists a piece at a time.

@@ -3,6 +3,8 @@ package vector
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -35,19 +37,44 @@ func clustered(rows, dimension int) (data, queries matrix) {
 // idOf spreads rows over ids whose differences take several bytes.
 func idOf(row int) int64 { return int64(row)*int64(row)*1000 + 7 }
 
+// shapes turn clustered values, the ith of which is x, into ones that are hard to round.
+var shapes = map[string]func(i, dimension int, x float32) float32{
+	"plain":     func(_, _ int, x float32) float32 { return x },
+	"tiny":      func(_, _ int, x float32) float32 { return x * 1e-12 },
+	"huge":      func(_, _ int, x float32) float32 { return x * 1e13 },
+	"far":       func(_, _ int, x float32) float32 { return x + 1e4 },
+	"far apart": func(i, d int, x float32) float32 { return x + 500*float32(i/d%2) },
+	"uneven":    func(i, d int, x float32) float32 { return x / float32(1+i%d*(i%d)) },
+	"ties":      func(_, _ int, x float32) float32 { return float32(int(x / 2)) },
+	"outliers":  func(i, _ int, x float32) float32 { return x * float32(1+999*(i%997/996)) },
+}
+
+func shaped(shape func(i, dimension int, x float32) float32, rows, dimension int) (data, queries matrix) {
+	data, queries = clustered(rows, dimension)
+	for _, values := range [][]float32{data.values, queries.values} {
+		for i, x := range values {
+			values[i] = shape(i, dimension, x)
+		}
+	}
+	return data, queries
+}
+
+func writeTo(ctx context.Context, out io.Writer, data matrix, opts WriterOptions) (int64, error) {
+	w, err := NewWriter(ctx, opts)
+	for i := data.rows() - 1; i >= 0 && err == nil; i-- {
+		err = w.Add(idOf(i), data.row(i))
+	}
+	if err != nil {
+		return 0, err
+	}
+	return w.WriteTo(out)
+}
+
 func write(t testing.TB, data matrix, opts WriterOptions) []byte {
 	t.Helper()
-	w, err := NewWriter(t.Context(), opts)
-	check(t, err)
-	for i := data.rows() - 1; i >= 0; i-- {
-		check(t, w.Add(idOf(i), data.row(i)))
-	}
 	var file bytes.Buffer
-	n, err := w.WriteTo(&file)
+	_, err := writeTo(t.Context(), &file, data, opts)
 	check(t, err)
-	if n != int64(file.Len()) {
-		t.Fatalf("WriteTo counted %d bytes of %d", n, file.Len())
-	}
 	return file.Bytes()
 }
 

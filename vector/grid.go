@@ -46,7 +46,8 @@ func (g grid) round(codes []byte, rows matrix) {
 }
 
 // weigh sets weights to signed bytes, whose dot product with some codes, times unit, is about that
-// of v with the codes' steps. It returns their sum too, and changes v.
+// of v with the codes' steps. It returns their sum too, and sets v to
+// what they stand for: v times the steps.
 func (g grid) weigh(weights []byte, v []float32) (unit float32, sum int32) {
 	multiply(v, v, g.step)
 	unit = max(magnitude(v), tiny) / math.MaxInt8

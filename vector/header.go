@@ -131,6 +131,12 @@ func (h *header) parameters() (before, after int64) {
 	return 0, 0
 }
 
+// headSize returns how many bytes come before the lists.
+func (h *header) headSize() int64 {
+	before, after := h.parameters()
+	return headerSize + 4*(before+after) + int64(h.lists)*(4*int64(h.dimension)+entrySize)
+}
+
 // codeSize returns the bytes that a row takes, beside its id.
 func (h *header) codeSize() int64 {
 	switch h.kind {

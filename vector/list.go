@@ -25,6 +25,11 @@ func (e entry) size(h *header) int64 {
 	return idsHeaderSize + int64(e.IDBytes) + int64(e.Rows)*h.codeSize()
 }
 
+func encodeDirectory(directory []entry) []byte {
+	data, _ := binary.Append(nil, binary.LittleEndian, directory) // which fails only for other types
+	return data
+}
+
 // decodeDirectory checks that the lists follow each other between two offsets, so that no
 // search can be made to read more than the file holds.
 func decodeDirectory(h *header, data []byte, start, end int64) ([]entry, error) {

@@ -28,6 +28,7 @@ type locating struct {
 	owners, near  []int32
 	offset, rough []float32
 	weights       []byte
+	scales [tile]float32
 }
 
 func newLocator(centroids matrix) *locator {
@@ -64,26 +65,31 @@ func (l *locator) locate(rows matrix, room *locating) []int32 {
 	d, width, k := rows.dimension, roundUp(rows.dimension, quad), len(l.own)
 	room.offset, room.weights = resize(room.offset, d), resize(room.weights, tile*width)
 	room.rough, room.near = resize(room.rough, tile*k), resize(room.near, k)
-	// Rounding errors add up like a random walk. This is over twice the standard deviation of
-	// the difference between two products if every weight is extreme, and about six times if not.
-	doubt := math.MaxInt8 * sqrt(float32(d))
-	scales := new([tile]float32)
+	scales, doubts := &room.scales, [tile]float32{}
 	for first := 0; first < len(room.owners); first += tile {
 		n := min(tile, len(room.owners)-first)
 		for i := range n {
 			subtract(room.offset, l.middle, rows.row(first+i))
 			unit, _ := l.weigh(room.weights[i*width:], room.offset)
-			scales[i] = 2 * unit
+			scales[i], doubts[i] = 2*unit, 2*doubt(room.offset, unit)
 		}
 		tileDots(room.rough, l.own, l.codes, room.weights, scales)
 		for i := range n {
 			rough := room.rough[i*k:][:k]
 			least, _ := span(rough)
-			near := room.near[:atMost(room.near, rough, least+doubt*scales[i])]
+			near := room.near[:atMost(room.near, rough, least+doubts[i])]
 			room.owners[first+i] = l.nearestOf(near, rows.row(first+i))
 		}
 	}
 	return room.owners
+}
+
+// doubt returns how far rounding may move one product from another, given the weights before they
+// were rounded to units. The errors add up like a random walk, and this is five standard deviations.
+func doubt(weights []float32, unit float32) float32 {
+	const extremeCode = 64
+	stretch(weights, 1/unit)
+	return 2 * unit * sqrt(dot(weights, weights)+extremeCode*extremeCode*float32(len(weights)))
 }
 
 func (l *locator) nearestOf(near []int32, row []float32) int32 {

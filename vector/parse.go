@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,7 +10,11 @@ import (
 // Parse reads a vector such as "[0.1, -2, 3e-4]". The brackets are optional, and spaces alone
 // may separate the numbers.
 func Parse(text string) ([]float32, error) {
-	text = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(text), "["), "]")
+	text, opens := strings.CutPrefix(strings.TrimSpace(text), "[")
+	text, closes := strings.CutSuffix(text, "]")
+	if opens != closes {
+		return nil, errors.New("it has only one of its brackets")
+	}
 	words := strings.Split(text, ",")
 	if len(words) == 1 {
 		words = strings.Fields(text)

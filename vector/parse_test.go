@@ -15,4 +15,8 @@ func TestParse(t *testing.T) {
 		_, err := Parse(text)
 		wantError(t, err, "at index 1")
 	}
+	for _, text := range []string{"[1, 0.2", "1, 2]"} {
+		_, err := Parse(text)
+		wantError(t, err, "brackets")
+	}
 }

@@ -70,8 +70,7 @@ func Open(ctx context.Context, src io.ReaderAt, size int64, opts ReaderOptions) 
 	if err != nil {
 		return nil, err
 	}
-	before, after := h.parameters()
-	end := headerSize + 4*(before+after) + int64(h.lists)*(4*int64(h.dimension)+entrySize)
+	end := h.headSize()
 	if end > size {
 		return nil, corruptf("it has %d bytes, but its header needs %d", size, end)
 	}

@@ -20,24 +20,11 @@ import (
 const everyList = math.MaxInt
 
 func TestFlatEqualsBruteForce(t *testing.T) {
-	shapes := map[string]func(i int, x float32) float32{
-		"plain":    func(_ int, x float32) float32 { return x },
-		"tiny":     func(_ int, x float32) float32 { return x * 1e-12 },
-		"huge":     func(_ int, x float32) float32 { return x * 1e13 },
-		"far":      func(_ int, x float32) float32 { return x + 1e4 },
-		"ties":     func(_ int, x float32) float32 { return float32(int(x / 2)) },
-		"outliers": func(i int, x float32) float32 { return x * float32(1+999*(i%997/996)) },
-	}
 	for name, shape := range shapes {
 		for _, metric := range metrics {
 			t.Run(name+"/"+string(metric), func(t *testing.T) {
 				for _, size := range [][2]int{{1, 3}, {33, 1}, {900, 7}, {600, 75}} {
-					data, queries := clustered(size[0], size[1])
-					for _, values := range [][]float32{data.values, queries.values} {
-						for i, x := range values {
-							values[i] = shape(i, x)
-						}
-					}
+					data, queries := shaped(shape, size[0], size[1])
 					r := open(t, write(t, data, WriterOptions{Metric: metric}))
 					for i := range queries.rows() {
 						opts := SearchOptions{Limit: 1 + 2*i, Probes: everyList}
@@ -59,9 +46,21 @@ func TestRecallWithDefaults(t *testing.T) {
 		if got < least[opts.Type] {
 			t.Errorf("recall is %v, want %v", got, least[opts.Type])
 		}
-		for i := range queries.rows() { // a limit of every row rules nothing out by its bound
-			all := find(t, r, queries.row(i), SearchOptions{Limit: math.MaxInt})
-			sameHits(t, find(t, r, queries.row(i), SearchOptions{Probes: everyList}), all[:DefaultLimit])
+	})
+}
+
+func TestBoundsRuleOutNoHit(t *testing.T) {
+	forEachIndex(t, func(t *testing.T, opts WriterOptions) {
+		for name, shape := range shapes {
+			data, queries := shaped(shape, 300, 4+len(name))
+			r := open(t, write(t, data, opts))
+			for i := range queries.rows() {
+				all := find(t, r, queries.row(i), SearchOptions{Limit: math.MaxInt}) // which needs no bound
+				best := find(t, r, queries.row(i), SearchOptions{Limit: 1 + i, Probes: everyList})
+				if len(all) != 300 || !slices.EqualFunc(best, all[:1+i], func(a, b Hit) bool { return a.Score == b.Score }) {
+					t.Fatalf("%s: got %v, want %v", name, best, all[:1+i])
+				}
+			}
 		}
 	})
 }

@@ -2,7 +2,6 @@ package vector
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"math"
@@ -83,16 +82,5 @@ func TestBadOptions(t *testing.T) {
 	} {
 		_, err := NewWriter(t.Context(), opts)
 		wantError(t, err, text)
-	}
-}
-
-func TestCancelledWriterWritesNothing(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	w, err := NewWriter(ctx, WriterOptions{})
-	check(t, err)
-	check(t, w.Add(0, []float32{1}))
-	cancel()
-	if n, err := w.WriteTo(io.Discard); n != 0 || !errors.Is(err, context.Canceled) {
-		t.Errorf("wrote %d bytes, with the error %v", n, err)
 	}
 }
