@@ -1,11 +1,16 @@
 # `make demo` and `make test` need only Go. The other targets say what else they need.
 
+VERSION := 0.1.0
 TARN := bin/tarn
+PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 GOROOT_DIR = $(shell go env GOROOT)
 FUZZTIME ?= 5m
 SOAKTIME ?= 10m
 
-.PHONY: build demo test stress soak lint fuzz bench clean
+# No output holds a path of this machine, and all targets share one set of compiled packages.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+.PHONY: build demo test stress soak lint fuzz bench dist dist-paimon clean
 
 build:
 	CGO_ENABLED=0 go build -o $(TARN) ./cmd/tarn
@@ -42,7 +47,17 @@ bench:
 	$(if $(CORPUS),,$(error name a JSON Lines file or a folder of them: make bench CORPUS=...))
 	go run ./bench -corpus "$(CORPUS)" $(if $(QUERIES),-queries "$(QUERIES)") $(BENCHFLAGS)
 
+# The command and its manual. GOOS and GOARCH choose another platform.
+dist: export CGO_ENABLED = 0
+dist:
+	go build -ldflags '-s -w -X main.version=$(VERSION)' -o build/dist/$(PLATFORM)/ ./cmd/tarn
+	scripts/dist tarn-$(VERSION)-$(PLATFORM) ./cmd/tarn build/dist/$(PLATFORM)/*
+
+# The C library and the Java plug-in. Needs what "make jar" does.
+dist-paimon: jar
+	scripts/dist tarn-paimon-$(VERSION)-$(PLATFORM) ./capi $(LIBRARY) bin/paimon_ftindex.h bin/tarn-paimon.jar
+
 clean:
-	rm -rf bin build
+	rm -rf bin build dist
 
 include capi/targets.mk

@@ -40,7 +40,7 @@ const checkedQueries = 30
 
 // cells returns the cells of a table that the flags choose and that have queries.
 func (s *driver) cells(t table, data *dataset) ([]*cell, error) {
-	source, err := newQuerySource(data, t.analysis, s.datasets.webQueries(t.data))
+	source, err := newQuerySource(data, t.analysis, s.datasets.webQueries(t.data), s.seed)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +98,9 @@ func withFilters(classes []cell, filters []filter, data *dataset) ([]cell, error
 	return cells, nil
 }
 
-// A querySource makes the queries of any class for one dataset, the same ones in every run.
+// A querySource makes the queries of any class for one dataset, the same ones for the same seed.
 type querySource struct {
+	seed         uint64
 	rows         []string
 	web          map[string][]string
 	words, terms *tokenize.Analyzer
@@ -108,8 +109,8 @@ type querySource struct {
 // drawsPerQuery bounds the search for rows that have what a class needs.
 const drawsPerQuery = 50
 
-func newQuerySource(data *dataset, a *analysis, web map[string][]string) (source *querySource, err error) {
-	source = &querySource{web: web}
+func newQuerySource(data *dataset, a *analysis, web map[string][]string, seed uint64) (source *querySource, err error) {
+	source = &querySource{seed: seed, web: web}
 	if source.words, err = newAnalyzer(a.words); err != nil {
 		return nil, err
 	}
@@ -157,7 +158,7 @@ func (s *querySource) candidates(class class, wanted int) func(yield func(query.
 			}
 			return
 		}
-		random := rand.New(rand.NewPCG(4, uint64(crc32.ChecksumIEEE([]byte(class.name)))))
+		random := rand.New(rand.NewPCG(s.seed, uint64(crc32.ChecksumIEEE([]byte(class.name)))))
 		for range drawsPerQuery * wanted {
 			row := newRow(s.rows[random.IntN(len(s.rows))], s.words, random)
 			if q := class.draw(row); !row.lacking && !yield(q) {

@@ -18,6 +18,7 @@ import (
 type settings struct {
 	corpus, chinese, queries string
 	column, titleColumn      string
+	seed                     uint64
 
 	suites, engines, modes choice
 	data, class            *regexp.Regexp
@@ -55,6 +56,7 @@ func parseFlags() *settings {
 	flag.StringVar(&s.queries, "queries", "", "a `file` of web queries (default: "+webQueriesFile+" beside the corpus, if it is there)")
 	flag.StringVar(&s.column, "column", "text", "the `name` of the column to index")
 	flag.StringVar(&s.titleColumn, "title-column", "title", "the `name` of a second column, used if the corpus has it")
+	flag.Uint64Var(&s.seed, "seed", 1, "the `number` from which queries are drawn; another gives other queries")
 
 	choiceFlag(&s.suites, "suite", "the `list` of suites to run", suiteNames())
 	choiceFlag(&s.engines, "engines", "the `list` of engines to run; other peers show the figures saved by their last run", engineNames)
