@@ -3,6 +3,7 @@ package fuzz
 import (
 	"testing"
 
+	"github.com/tarn/tarn/internal/predicate"
 	"github.com/tarn/tarn/scalar"
 )
 
@@ -10,9 +11,9 @@ func FuzzWhere(f *testing.F) {
 	f.Add("n >= 2020 AND s IN ('en', 'it''s', NULL)")
 	f.Add("NOT (d BETWEEN -1.5 AND 2e1 OR `a b` IS NOT NULL) OR s NOT LIKE 'a\\%_%'")
 	f.Add("MATCH(s, 'lake') AND t < TIMESTAMP '2020-01-02 03:04:05.678' AND TRUE")
-	columns := map[string]scalar.Type{}
+	columns := map[string]predicate.Type{}
 	for name, typ := range map[string]string{"n": "INT", "s": "STRING", "d": "DECIMAL(30, 2)", "t": "TIMESTAMP(6)", "a b": "DOUBLE"} {
-		columns[name] = scalar.TypeOf(typ)
+		columns[name] = predicate.TypeOf(typ)
 	}
 	f.Fuzz(func(t *testing.T, where string) {
 		p, err := scalar.Parse(where)
@@ -23,8 +24,8 @@ func FuzzWhere(f *testing.F) {
 		if err != nil || again.String() != p.String() {
 			t.Fatalf("%q prints as %q, which parses as %q, %v", where, p, again, err)
 		}
-		_, first := scalar.Bind(p, columns)
-		if _, second := scalar.Bind(again, columns); (first == nil) != (second == nil) {
+		_, first := predicate.Bind(predicate.Tree(p), columns)
+		if _, second := predicate.Bind(predicate.Tree(again), columns); (first == nil) != (second == nil) {
 			t.Fatalf("%q binds with %v, and its printed form with %v", where, first, second)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/tarn/tarn/internal/predicate"
 	"github.com/tarn/tarn/scalar"
 )
 
@@ -31,11 +32,11 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(index.Where(ctx, "year", scalar.Not(scalar.Less("year", 2020)))) // row 2 is null
+	fmt.Println(index.Where(ctx, "year", predicate.Tree(scalar.Not(scalar.Less("year", 2020))))) // row 2 is null
 	// Output: {0,3} <nil>
 }
 
 func ExampleParse() {
 	fmt.Println(scalar.Parse("year between 2020 and 2024 or lang in ('en','de')"))
-	// Output: (year >= 2020 AND year <= 2024) OR lang IN ('en', 'de') <nil>
+	// Output: year BETWEEN 2020 AND 2024 OR lang IN ('en', 'de') <nil>
 }

@@ -1,0 +1,117 @@
+package scalarindex
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"slices"
+
+	"github.com/tarn/tarn/internal/predicate"
+)
+
+// A bitmap file is a 64-bit Roaring bitmap for each value, among the blocks of a dictionary;
+// the bitmaps of the null rows and of the others; an index block; and a big-endian footer:
+//
+//	nulls | others | index block (each int64, int32) | number of values | version | magic
+//
+// Both sorts of block hold a count, then keys with places: of a value's bitmap in the
+// dictionary, and of the block that a key starts in the index block.
+//
+// Java sorts the dictionary by value and PyPaimon by the keys' bytes, which is the same only
+// for strings. This package reads both orders. It gives every key of another type its own
+// block, since both readers find that.
+const (
+	bitmapMagic   = 0x42474958
+	bitmapVersion = 1
+	bitmapFooter  = 48
+)
+
+type bitmapIndex struct {
+	*file
+	nulls, others extent
+	*directory
+}
+
+// A dictionary is a block of either sort, in the order of its values.
+type dictionary struct {
+	values  predicate.Values
+	places  []extent
+	byBytes bool // the file may have had them in PyPaimon's order
+}
+
+func openBitmap(ctx context.Context, f *file) (*bitmapIndex, error) {
+	r, err := f.footer(ctx, bitmapFooter)
+	if err != nil {
+		return nil, err
+	}
+	b := &bitmapIndex{file: f, nulls: r.extent(binary.BigEndian), others: r.extent(binary.BigEndian)}
+	index, values, version := r.extent(binary.BigEndian), r.int32(binary.BigEndian), r.int32(binary.BigEndian)
+	if r.int32(binary.BigEndian) != bitmapMagic {
+		return nil, corruptf("it does not end as a bitmap file does")
+	}
+	if version != bitmapVersion {
+		return nil, unsupportedf("version %d of the bitmap format", version)
+	}
+	b.directory, err = load(ctx, f, index.with(blockTrailer), func(block []byte) (*directory, int, error) {
+		d, size, err := b.decodeDictionary(block)
+		if err != nil {
+			return nil, 0, err
+		}
+		if len(d.values) == 0 || d.byBytes && len(d.values) != values { // with a block for each value, any order will do
+			return newDirectory(d.places, nil), size, nil
+		}
+		return newDirectory(d.places, d.values[1:]), size, nil
+	})
+	return b, err
+}
+
+func (b *bitmapIndex) decodeDictionary(block []byte) (*dictionary, int, error) {
+	data, err := openBlock(block)
+	if err != nil {
+		return nil, 0, err
+	}
+	type entry struct {
+		key   []byte
+		value predicate.Value
+		place extent
+	}
+	var all []entry
+	r := newCursor(data)
+	for n := r.Count(); len(all) < n && !r.Bad; {
+		key := r.Bytes()
+		if all = append(all, entry{key, b.t.fromKey(key), r.handle()}); !all[len(all)-1].value.Valid {
+			r.Fail()
+		}
+	}
+	if !r.Done() {
+		return nil, 0, b.wrongKeys()
+	}
+	d := &dictionary{byBytes: b.t.Class != predicate.ClassText && slices.IsSortedFunc(all, func(x, y entry) int { return bytes.Compare(x.key, y.key) })}
+	slices.SortFunc(all, func(x, y entry) int { return predicate.Compare(x.value, y.value) })
+	for _, e := range all {
+		d.values, d.places = append(d.values, e.value), append(d.places, e.place)
+	}
+	return d, len(data) + len(all)*directoryEntrySize, nil
+}
+
+func (b *bitmapIndex) find(ctx context.Context, c *predicate.Condition, found *collector) error {
+	var bitmaps []extent
+	if c.Nulls {
+		bitmaps = append(bitmaps, b.nulls)
+	}
+	if c.TakesAllValues() {
+		return loadEach(ctx, b.file, append(bitmaps, b.others), decodeRowSet, found.addSet)
+	}
+	for run := range b.runs(c.Edges()) {
+		for _, block := range b.blocks[run.from:run.to] {
+			d, err := load(ctx, b.file, block.with(blockTrailer), b.decodeDictionary)
+			if err != nil {
+				return err
+			}
+			if len(d.values) > 0 {
+				c.Runs(d.values, func(from, to int) { bitmaps = append(bitmaps, d.places[from:to]...) })
+			}
+		}
+	}
+	return loadEach(ctx, b.file, bitmaps, decodeRowSet, found.addSet)
+}

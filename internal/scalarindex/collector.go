@@ -1,0 +1,199 @@
+package scalarindex
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+)
+
+// A collector gathers the rows of a window, which come in any order.
+type collector struct {
+	Window
+	width uint64
+
+	// Single rows, less First, wait in sparse until there are enough to be worth a bit each.
+	dense  []uint64
+	sparse []uint32
+	listed int
+	room   [24]uint32 // for sparse, at first
+
+	parts  map[int64][]*roaring.Bitmap // by their base; they may be the cache's
+	own    *roaring.Bitmap             // rows from 0 that are not the cache's
+	beyond *roaring64.Bitmap           // single rows that 32 bits do not reach
+}
+
+const (
+	fewRows     = 64 // below which there is no choice worth making
+	sparseBatch = 1 << 14
+	wordsPerRow = 16 // up to which clearing and scanning bits is quicker than sorting
+)
+
+func newCollector(w Window) *collector {
+	c := &collector{Window: w, width: uint64(w.Last - w.First)}
+	c.sparse = c.room[:0]
+	return c
+}
+
+func (c *collector) add(row uint64) {
+	if row -= uint64(c.First); row>>6 < uint64(len(c.dense)) && row <= c.width {
+		c.dense[row>>6] |= 1 << (row & 63)
+	} else if row <= c.width {
+		c.addSparse(row)
+	}
+}
+
+func (c *collector) addSparse(row uint64) {
+	if row > math.MaxUint32 {
+		if c.beyond == nil {
+			c.beyond = roaring64.New()
+		}
+		c.beyond.Add(row + uint64(c.First+c.Offset))
+	} else if c.sparse = append(c.sparse, uint32(row)); len(c.sparse) == sparseBatch {
+		c.flush()
+	}
+}
+
+func (c *collector) flush() {
+	if len(c.sparse) == 0 {
+		return
+	}
+	c.listed += len(c.sparse)
+	if words := int(slices.Max(c.sparse)>>6) + 1; words <= wordsPerRow*c.listed {
+		c.dense = append(c.dense, make([]uint64, max(words-len(c.dense), 0))...)
+		for _, row := range c.sparse {
+			c.dense[row>>6] |= 1 << (row & 63)
+		}
+	} else {
+		c.addPart(c.First, bitmapOf(c.sparse))
+	}
+	c.sparse = c.sparse[:0]
+}
+
+// bitmapOf sorts some rows, and returns their bitmap. Where most have a container of their own,
+// it writes the portable format, which the library reads with a third of the allocations.
+func bitmapOf(rows []uint32) *roaring.Bitmap {
+	const noRunsCookie, largestArray = 12346, 4096
+	slices.Sort(rows)
+	if rows = slices.Compact(rows); len(rows) < 3 || len(rows) > largestArray {
+		return roaring.BitmapOf(rows...)
+	}
+	containers := 1
+	for i, row := range rows[1:] {
+		if row>>16 != rows[i]>>16 {
+			containers++
+		}
+	}
+	// Each container has a key, its size less 1, and an offset that the library does not read.
+	file := make([]byte, 8+8*containers+2*len(rows))
+	binary.LittleEndian.PutUint64(file, noRunsCookie|uint64(containers)<<32)
+	heads, lows, first := file[8:], file[8+8*containers:], 0
+	for i, row := range rows {
+		binary.LittleEndian.PutUint16(lows[2*i:], uint16(row))
+		if i+1 == len(rows) || rows[i+1]>>16 != row>>16 {
+			binary.LittleEndian.PutUint32(heads, row>>16|uint32(i-first)<<16)
+			heads, first = heads[4:], i+1
+		}
+	}
+	b := roaring.New()
+	_, _ = b.FromUnsafeBytes(file) // it is whole
+	return b
+}
+
+// addOwn takes over a bitmap of rows from 0.
+func (c *collector) addOwn(rows *roaring.Bitmap) {
+	if c.own == nil {
+		c.own = rows
+	} else {
+		c.own.Or(rows)
+	}
+}
+
+func (c *collector) addPart(base int64, rows *roaring.Bitmap) {
+	const mostParts = 1024 // bounds the memory of a scan over many small bitmaps
+	if c.parts == nil {
+		c.parts = map[int64][]*roaring.Bitmap{}
+	}
+	if c.parts[base] = append(c.parts[base], rows); len(c.parts[base]) == mostParts {
+		c.parts[base] = []*roaring.Bitmap{roaring.FastOr(c.parts[base]...)}
+	}
+}
+
+// clip returns the part of a bucket that is in the window, which may be the bucket's own bitmap.
+func (c *collector) clip(b rowBucket) *roaring.Bitmap {
+	first, last := max(c.First-b.base, 0), min(c.Last-b.base, math.MaxUint32)
+	if b.rows.IsEmpty() || first <= int64(b.rows.Minimum()) && int64(b.rows.Maximum()) <= last {
+		return b.rows
+	}
+	window := roaring.New()
+	if last = min(last, int64(b.rows.Maximum())); first <= last {
+		window.AddRange(uint64(first), uint64(last)+1)
+		window.And(b.rows)
+	}
+	return window
+}
+
+func (c *collector) addSet(set rowSet) error {
+	for _, bucket := range set {
+		if rows := c.clip(bucket); !rows.IsEmpty() {
+			c.addPart(bucket.base, rows)
+		}
+	}
+	return nil
+}
+
+func (c *collector) finish() *roaring64.Bitmap {
+	all := c.beyond
+	unite := func(rows *roaring.Bitmap, base int64) {
+		if moved := shift(rows, base+c.Offset); all == nil {
+			all = moved
+		} else {
+			all.Or(moved)
+		}
+	}
+	if c.listed > 0 || len(c.sparse) >= fewRows {
+		c.flush()
+	}
+	if len(c.sparse) > 0 {
+		unite(bitmapOf(c.sparse), c.First)
+	}
+	if c.dense != nil {
+		unite(roaring.FromDense(c.dense, false), c.First)
+	}
+	if c.own != nil {
+		unite(c.own, 0)
+	}
+	for base, parts := range c.parts {
+		unite(roaring.FastOr(parts...), base)
+	}
+	if all == nil {
+		return roaring64.New()
+	}
+	return all
+}
+
+// shift takes over a bitmap, and adds an offset to its rows without listing them.
+func shift(rows *roaring.Bitmap, offset int64) *roaring64.Bitmap {
+	switch {
+	case rows.IsEmpty():
+		return roaring64.New()
+	case offset == 0:
+		return roaring64.Roaring32AsRoaring64(rows)
+	}
+	// The library can place a bucket only by reading it, and memory neither fails nor runs short.
+	var file bytes.Buffer
+	file.Write(make([]byte, 8))
+	for carry := range int64(2) {
+		if part := roaring.AddOffset64(rows, offset&math.MaxUint32-carry<<32); !part.IsEmpty() {
+			file.Bytes()[0]++
+			file.Write(binary.LittleEndian.AppendUint32(nil, uint32(offset>>32+carry)))
+			_, _ = part.WriteTo(&file)
+		}
+	}
+	moved := roaring64.New()
+	_, _ = moved.ReadFrom(&file)
+	return moved
+}
