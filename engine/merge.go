@@ -41,14 +41,15 @@ func Merge(ctx context.Context, out io.Writer, inputs []MergeInput, opts BuildOp
 		return 0, err
 	}
 	defer builder.Close()
-	runs := builder.NewRunWriter()
 	for i, input := range inputs {
+		name := fmt.Sprint("archive ", i+1)
 		whole, err := input.Reader.forScan(ctx)
-		if err == nil {
-			err = runs.Import(whole.segment, input.Deleted, input.Offset)
-		}
 		if err != nil {
-			return 0, fmt.Errorf("archive %d: %w", i+1, err)
+			return 0, fmt.Errorf("%s: %w", name, err)
+		}
+		err = builder.Import(segment.Input{Segment: whole.segment, Name: name, Deleted: input.Deleted, Offset: input.Offset})
+		if err != nil {
+			return 0, err
 		}
 	}
 	return builder.WriteTo(out)

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -95,6 +96,22 @@ func TestMergeOfStoredTextLeavesNoTraceOfDeletedRows(t *testing.T) {
 	old := open(write("the universe", strings.Repeat("university ", 101)))
 	if !bytes.Equal(merged(t, 0, engine.MergeInput{Reader: old, Deleted: roaring64.BitmapOf(1)}), write("the universe")) {
 		t.Error("the bytes differ from those of the kept row alone")
+	}
+}
+
+func TestMergeDropsTheWordsOfAStemThatIsGone(t *testing.T) {
+	var rows []oracle.Row
+	deleted := roaring64.New()
+	for id := range int64(600) {
+		rows = append(rows, oracle.Row{ID: id, Values: []oracle.Value{{Field: "text", Text: fmt.Sprintf("w%dlakes", id/2)}}})
+		if id%4 != 0 { // so one stem in two lives
+			deleted.Add(uint64(id))
+		}
+	}
+	got := merged(t, 0, engine.MergeInput{Reader: open(build(engine.WriterOptions{}, rows)), Deleted: deleted})
+	kept := slices.DeleteFunc(rows, func(row oracle.Row) bool { return deleted.Contains(uint64(row.ID)) })
+	if !bytes.Equal(got, build(engine.WriterOptions{}, kept)) {
+		t.Error("the bytes differ from those of the kept rows")
 	}
 }
 

@@ -55,16 +55,20 @@ func ParseOptions(options map[string]string) (*Options, error) {
 	if err := o.nameFields(index); err != nil {
 		return nil, err
 	}
+	var common *analysis.Analyzer // fields with no options of their own share it, and its dictionary
 	for i := range o.Fields {
 		f := &o.Fields[i]
-		own := byField[f.Name]
+		own, analyzer := byField[f.Name], common
 		delete(byField, f.Name)
-		analyzer, err := analysis.New(index, own)
-		if err != nil {
-			if own != nil {
-				err = fmt.Errorf("field %q: %w", f.Name, err)
+		if own != nil {
+			if analyzer, err = analysis.New(index, own); err != nil {
+				return nil, fmt.Errorf("field %q: %w", f.Name, err)
 			}
-			return nil, err
+		} else if common == nil {
+			if common, err = analysis.New(index, nil); err != nil {
+				return nil, err
+			}
+			analyzer = common
 		}
 		f.Analyzer = (*Analyzer)(analyzer)
 	}
@@ -150,8 +154,12 @@ func (o *Options) noSuchField(name string) error {
 // value, and no option that has no effect. Options that mean the same give the same map.
 func (o *Options) Map() map[string]string {
 	byField := make([]values, len(o.Fields))
+	formatted := map[*Analyzer]values{}
 	for i, f := range o.Fields {
-		byField[i] = f.Analyzer.rules().Options()
+		if formatted[f.Analyzer] == nil {
+			formatted[f.Analyzer] = f.Analyzer.rules().Options()
+		}
+		byField[i] = formatted[f.Analyzer]
 	}
 	common := maps.Clone(byField[0])
 	for _, own := range byField[1:] {

@@ -18,18 +18,18 @@ const (
 
 // A budget shares out a builder's memory. All but threads are bytes.
 type budget struct {
-	threads   int
-	pool      int64 // for runs and sections, before they spill
-	share     int64 // for each thread: half for its batch, and half for its vocabularies
-	inverting int64 // for all batches that threads are working on
-	table     int64 // for what is kept by row, while the threads need less than their shares
+	threads int
+	pool    int64 // for runs and sections, before they spill
+	share   int64 // for each thread: half for its batch, and half for its vocabularies
+	working int64 // for all threads together
+	table   int64 // for what is kept by row, while the threads need less than their shares
 }
 
 func newBudget(memory int64, threads int) budget {
 	// The collector lets the heap grow to twice what is live.
 	live := max(cmp.Or(memory, DefaultMemory), minMemory) / 2
 	forThreads := min(live-live/4, 1<<30)
-	b := budget{pool: live / 4, table: live / 4, share: forThreads, inverting: forThreads}
+	b := budget{pool: live / 4, table: live / 4, share: forThreads, working: forThreads}
 	b.threads = min(cmp.Or(threads, runtime.GOMAXPROCS(0)), int(max(forThreads/minShare, 2)))
 	if b.threads > 1 { // one more batch is being filled
 		b.share = 2 * forThreads / int64(2*b.threads+1)

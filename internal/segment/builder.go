@@ -59,7 +59,7 @@ type Builder struct {
 	text   int64 // the bytes of all indexed values
 	lastID int64
 	idle   chan *inverter
-	room   *semaphore.Weighted // for the weight of the batches being inverted
+	room   *semaphore.Weighted // for the weight of the work under way
 	busy   sync.WaitGroup
 
 	mu      sync.Mutex
@@ -92,11 +92,11 @@ func NewBuilder(ctx context.Context, config Config) (*Builder, error) {
 	b.budget = newBudget(b.Memory, b.Threads)
 	b.Threads = b.budget.threads
 	b.pool = spill.NewPool(b.budget.pool, b.TempDir)
-	b.room = semaphore.NewWeighted(b.budget.inverting)
+	b.room = semaphore.NewWeighted(b.budget.working)
 	b.batch = newBatch(len(b.Options.Fields))
 	b.idle = make(chan *inverter, b.Threads)
 	for range b.Threads {
-		b.idle <- &inverter{builder: b, batch: newBatch(len(b.Options.Fields))}
+		b.idle <- newInverter(b, b.NewRunWriter())
 	}
 	b.ctx, b.cancel = context.WithCancelCause(ctx)
 	return b, nil
@@ -166,28 +166,49 @@ func (b *Builder) columnNames() string {
 	return strings.Join(names, ", ")
 }
 
-// flush hands the batch to an inverter. With one thread, it also does the work.
+// flush hands the batch to an inverter.
 func (b *Builder) flush() error {
-	// Rows that are too large for a thread's share take turns.
-	weight := min(b.batch.weight, b.budget.inverting)
-	if weight == 0 || b.room.Acquire(b.ctx, weight) != nil {
+	if len(b.batch.ids) == 0 {
 		return context.Cause(b.ctx)
 	}
-	inverter := <-b.idle
 	b.weight += b.batch.weight
-	b.batch, inverter.batch = inverter.batch, b.batch
-	work := func() {
-		if err := parallel.Guard(inverter.invert); err != nil {
+	v, err := b.reserve(b.batch.weight)
+	if err != nil {
+		return err
+	}
+	b.batch, v.batch = v.batch, b.batch
+	if err = b.start(v, v.invert); b.Threads == 1 {
+		b.batch, v.batch = v.batch, b.batch // one batch's memory is enough
+	}
+	return err
+}
+
+// reserve waits for an idle inverter and for room for its work, so that work too large for a
+// thread's share takes turns.
+func (b *Builder) reserve(weight int64) (*inverter, error) {
+	weight = min(weight, b.budget.working)
+	if b.room.Acquire(b.ctx, weight) != nil {
+		return nil, context.Cause(b.ctx)
+	}
+	v := <-b.idle
+	v.reserved = weight
+	return v, nil
+}
+
+// start begins the work of a reserved inverter. With one thread, it also finishes it.
+func (b *Builder) start(v *inverter, work func() error) error {
+	weight := v.reserved
+	run := func() {
+		if err := parallel.Guard(work); err != nil {
 			b.cancel(err)
 		}
-		b.idle <- inverter
+		b.idle <- v
 		b.room.Release(weight)
 	}
 	if b.Threads == 1 {
-		work()
-		b.batch, inverter.batch = inverter.batch, b.batch // one batch's memory is enough
+		run()
 	} else {
-		b.busy.Go(work)
+		b.busy.Go(run)
 	}
 	return context.Cause(b.ctx)
 }

@@ -120,8 +120,7 @@ func eachTroubledBuild(t *testing.T, test func(t *testing.T, c troubledBuild, wa
 		if err != nil {
 			return err
 		}
-		runs := b.NewRunWriter()
-		return errors.Join(runs.Import(s, roaring64.BitmapOf(4, 10), 0), runs.Import(s, nil, 1))
+		return errors.Join(b.Import(Input{Segment: s, Deleted: roaring64.BitmapOf(4, 10)}), b.Import(Input{Segment: s, Offset: 1}))
 	}
 	for name, fill := range map[string]func(*Builder) error{"build": addShuffled, "merge": merge} {
 		for _, threads := range []int{1, 3} {

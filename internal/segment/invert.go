@@ -11,15 +11,20 @@ import (
 // An inverter turns batches into runs: it scans the text into term numbers, sorts the
 // distinct terms, and then sorts the occurrences by counting.
 type inverter struct {
-	builder *Builder
-	batch   *batch
-	out     *RunWriter
-	fields  []fieldScan
+	builder  *Builder
+	batch    *batch
+	out      *RunWriter
+	fields   []fieldScan
+	reserved int64 // of the builder's room
 
 	next   []uint32 // by term: its count, then where its next occurrence goes
 	sorter keySorter
 	sorted []byte
 	record []byte
+}
+
+func newInverter(b *Builder, out *RunWriter) *inverter {
+	return &inverter{builder: b, batch: newBatch(len(b.Options.Fields)), out: out}
 }
 
 // resized returns n values of any content, in s's memory if that has room. New memory has
@@ -34,9 +39,6 @@ func resized[T any](s []T, n int) []T {
 // invert makes a run of the batch, or several if its words are too many for one.
 func (v *inverter) invert() error {
 	b, rows := v.builder, len(v.batch.ids)
-	if v.out == nil {
-		v.out = b.NewRunWriter()
-	}
 	if v.fields == nil {
 		scratch := analysis.NewScratch()
 		for _, field := range b.Options.Fields {
@@ -69,7 +71,7 @@ func (v *inverter) invert() error {
 		oversized = oversized || size > b.budget.share
 	}
 	if v.batch.reset(); oversized { // a large row's memory is not kept
-		*v = inverter{builder: b, batch: newBatch(len(v.fields)), out: v.out}
+		*v = *newInverter(b, v.out)
 	}
 	return nil
 }
