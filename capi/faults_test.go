@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -45,7 +44,7 @@ func wantError(t *testing.T, err error, words string) {
 
 func TestEachReadFailsInTurn(t *testing.T) {
 	faulttest.NoLeaks(t, t.TempDir())
-	for _, s := range samples(t, rand.New(rand.NewPCG(1, 1)), "thinning", 2000) {
+	for _, s := range samples(t, "thinning", 2000) {
 		ranking := s.ranking(t, wide)
 		for _, prewarm := range []bool{false, true} {
 			faulttest.InTurn(t, func(fault *faulttest.Fault) {
@@ -93,7 +92,7 @@ func TestEachWriteFailsInTurn(t *testing.T) {
 
 // The engine's tests sweep its archives too, so only the stress build tries every byte here.
 func TestDamagedArchiveGivesAnErrorOrTheAnswer(t *testing.T) {
-	for _, s := range samples(t, rand.New(rand.NewPCG(2, 2)), "thinning", 20) {
+	for _, s := range samples(t, "thinning", 20) {
 		ranking, n := s.ranking(t, wide), 0
 		for damage, data := range faulttest.Damaged(s.data) {
 			if n++; !faulttest.Stress && n%37 != 0 {
@@ -133,7 +132,7 @@ func TestDamagedFilterGivesAnErrorOrItsRows(t *testing.T) {
 	}
 	withRuns := allowed.Clone()
 	withRuns.RunOptimize()
-	s := samples(t, rand.New(rand.NewPCG(3, 3)), "across 2^32", 300)[0]
+	s := samples(t, "across 2^32", 300)[0]
 	r, ranking, n := s.open(t), s.ranking(t, few), 0
 	for _, filter := range []*roaring64.Bitmap{allowed, withRuns} {
 		for damage, data := range faulttest.Damaged(must(filter.ToPortableBytes())(t)) {
@@ -176,7 +175,7 @@ func TestInvalidUTF8(t *testing.T) {
 }
 
 func TestHugeLimitsCostNoMemory(t *testing.T) {
-	for _, s := range samples(t, rand.New(rand.NewPCG(4, 4)), "contiguous", 100) {
+	for _, s := range samples(t, "contiguous", 100) {
 		r, ranking := s.open(t), s.ranking(t, wide)
 		for _, limit := range []uint{math.MaxInt32, math.MaxInt32 + 1, math.MaxUint32, math.MaxInt, math.MaxInt + 1, math.MaxUint} {
 			check(t, faulttest.Bounded(t, fmt.Sprint("limit ", limit), 4<<20, func() error {
@@ -200,7 +199,7 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func TestFreeWaitsForASearch(t *testing.T) {
 	emptyCache(t, 0)
-	s := samples(t, rand.New(rand.NewPCG(5, 5)), "contiguous", 2000)[0]
+	s := samples(t, "contiguous", 2000)[0]
 	var r contract.Reader
 	var onRead func()
 	r = must(contract.Open(readerFunc(func(p []byte, offset int64) (int, error) {

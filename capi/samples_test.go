@@ -22,12 +22,12 @@ type sample struct {
 	oracle *oracle.Index
 }
 
-// samples returns random rows as an archive of Tarn's, and as one of the native engine's.
-func samples(t *testing.T, random *rand.Rand, layout string, n int) []sample {
-	spec := fixture.Spec{Fields: []string{"text"}, Tokenizer: "default", English: true}
-	shape := oracle.Shape{Fields: spec.Fields, Words: oracle.English, Separator: " ", MaxWords: 30}
-	rows := oracle.RandomRows(random, oracle.RandomIDs(random, layout, n), shape)
+func randomRows(random *rand.Rand, layout string, n int) []oracle.Row {
+	shape := oracle.Shape{Fields: []string{"text"}, Words: oracle.English, Separator: " ", MaxWords: 30}
+	return oracle.RandomRows(random, oracle.RandomIDs(random, layout, n), shape)
+}
 
+func ownSample(t *testing.T, rows []oracle.Row) sample {
 	w := must(engine.NewWriter(engine.WriterOptions{}))(t)
 	for _, row := range rows {
 		var fields []engine.Field
@@ -36,12 +36,21 @@ func samples(t *testing.T, random *rand.Rand, layout string, n int) []sample {
 		}
 		check(t, w.AddFields(row.ID, fields...))
 	}
-	var own bytes.Buffer
-	must(w.WriteTo(&own))(t)
-	return []sample{
-		{"Tarn's", own.Bytes(), must(oracle.New(nil, rows))(t)},
-		{"native", fixture.New(spec, rows[:n/2], rows[n/2:]).Pack(), must(oracle.New(spec.Options(), rows))(t)},
-	}
+	var out bytes.Buffer
+	must(w.WriteTo(&out))(t)
+	return sample{"Tarn's", out.Bytes(), must(oracle.New(nil, rows))(t)}
+}
+
+// nativeSample does not stem: brute force would also try fuzzy words as written, which the archive lacks.
+func nativeSample(t *testing.T, rows []oracle.Row) sample {
+	spec, half := fixture.Spec{Fields: []string{"text"}, Tokenizer: "default"}, len(rows)/2
+	return sample{"native", fixture.New(spec, rows[:half], rows[half:]).Pack(), must(oracle.New(spec.Options(), rows))(t)}
+}
+
+// samples returns the same rows as an archive of Tarn's, and as one of the native engine's.
+func samples(t *testing.T, layout string, n int) []sample {
+	rows := randomRows(rand.New(rand.NewPCG(1, 1)), layout, n)
+	return []sample{ownSample(t, rows), nativeSample(t, rows)}
 }
 
 func (s sample) open(t *testing.T) contract.Reader {

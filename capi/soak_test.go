@@ -19,19 +19,20 @@ func TestSoakFromCThreads(t *testing.T) {
 	var duration time.Duration
 	rows, searches, steps := 200, 10, 4
 	if text := os.Getenv("TARN_SOAK"); text != "" {
-		duration, rows, searches, steps = must(time.ParseDuration(text))(t), 3000, 60, 20
+		duration, rows, searches, steps = must(time.ParseDuration(text))(t), 3000, 60, 50
 	}
 	var soak contract.Soak
 	defer soak.Close()
 	random, size := rand.New(rand.NewPCG(1, 2)), 0
 	for _, layout := range []string{"contiguous", "thinning", "across 2^32"} {
-		for _, s := range samples(t, random, layout, rows) {
+		// Native archives are small, or converting them would take all of the time.
+		for _, s := range []sample{ownSample(t, randomRows(random, layout, rows)), nativeSample(t, randomRows(random, layout, 100))} {
 			addSearches(t, &soak, random, s, searches)
 			size += len(s.data)
 		}
 	}
 	// Some converted archives fit, and push out all else.
-	emptyCache(t, int64(size/4))
+	emptyCache(t, int64(size/8))
 
 	var first usage
 	for round, end := 0, time.Now().Add(duration); round < 2 || time.Now().Before(end); round++ {
@@ -64,7 +65,9 @@ func addSearches(t *testing.T, soak *contract.Soak, random *rand.Rand, s sample,
 		}
 		limit := []uint{1, 10, 100, 1 << 30}[i%4]
 		hits := must(r.Search(query, limit, filter))(t)
-		check(t, oracle.Compare(hits, ranking, int(limit)))
+		if err := oracle.Compare(hits, ranking, int(limit)); err != nil {
+			t.Fatalf("%s archive, %s: %v", s.name, query, err)
+		}
 		soak.AddSearch(query, limit, filter, hits)
 	}
 }

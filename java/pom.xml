@@ -36,7 +36,13 @@
     <plugins>
       <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
       <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.13.0</version></plugin>
-      <plugin><artifactId>maven-jar-plugin</artifactId><version>3.4.2</version></plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.4.2</version>
+        <configuration>
+          <archive><manifest><addDefaultImplementationEntries>true</addDefaultImplementationEntries></manifest></archive>
+        </configuration>
+      </plugin>
       <plugin>
         <!-- The checks need the finished jar, so .ci/clients runs them. -->
         <artifactId>maven-surefire-plugin</artifactId>

@@ -13,7 +13,7 @@ from tables import match
 def test_plug_in():
     assert any(
         line.startswith("OK")
-        for line in jvm.run("org.junit.runner.JUnitCore", "PluginTest")
+        for line in jvm.run("org.junit.runner.JUnitCore", "LoaderTest", "PluginTest")
     )
 
 

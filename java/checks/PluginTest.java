@@ -1,157 +1,197 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertSame;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import org.apache.paimon.data.BinaryString;
-import org.apache.paimon.fs.Path;
-import org.apache.paimon.fs.PositionOutputStream;
-import org.apache.paimon.fs.SeekableInputStream;
-import org.apache.paimon.fs.SeekableInputStreamWrapper;
-import org.apache.paimon.fs.local.LocalFileIO;
-import org.apache.paimon.globalindex.GlobalIndexIOMeta;
 import org.apache.paimon.globalindex.GlobalIndexReader;
 import org.apache.paimon.globalindex.GlobalIndexSingleColumnWriter;
-import org.apache.paimon.globalindex.GlobalIndexer;
 import org.apache.paimon.globalindex.ResultEntry;
-import org.apache.paimon.globalindex.io.GlobalIndexFileReader;
-import org.apache.paimon.globalindex.io.GlobalIndexFileWriter;
-import org.apache.paimon.options.Options;
 import org.apache.paimon.predicate.FullTextSearch;
-import org.apache.paimon.types.DataField;
-import org.apache.paimon.types.DataType;
+import org.apache.paimon.shade.guava30.com.google.common.base.Throwables;
 import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.utils.RoaringNavigableMap64;
 import org.junit.After;
-import org.junit.Rule;
 import org.junit.Test;
-import org.junit.rules.TemporaryFolder;
+import org.junit.function.ThrowingRunnable;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** Checks the plug-in through the interfaces that Paimon calls. */
-public class PluginTest implements GlobalIndexFileWriter, GlobalIndexFileReader {
-    @Rule public final TemporaryFolder folder = new TemporaryFolder();
+public class PluginTest {
+    private static final FullTextSearch LAKE = Shard.match("lake", 2);
 
-    private final AtomicInteger openStreams = new AtomicInteger();
-    private IOException readFailure;
+    private final Shard shard = new Shard();
 
     @After
     public void closesWhatItOpens() {
-        assertEquals(0, openStreams.get());
+        assertEquals(0, shard.openStreams.get());
     }
 
     @Test
     public void passesOptionsAndCountsNulls() throws IOException {
-        ResultEntry entry = write(Map.of("full-text.stem", "false", "bucket", "-1"), "lakes", null, "lake").get(0);
+        ResultEntry entry = shard.write(Map.of("full-text.stem", "false", "bucket", "-1"), "lakes", null, "lake").get(0);
         assertEquals(3, entry.rowCount());
         assertEquals("{\"stem\":\"false\"}", new String(entry.meta(), UTF_8));
-        assertEquals(rows(2), search(match("lake", 10)));
+        assertEquals(rows(2), shard.search(LAKE));
     }
 
     @Test
     public void passesLimitsAndFilters() throws IOException {
-        write(Map.of(), "lake", "lake", "lake");
-        assertEquals(rows(0, 1), search(match("lake", 2)));
-        assertEquals(rows(0, 1, 2), search(match("lake", Integer.MAX_VALUE)));
-        assertEquals(rows(2), search(match("lake", 1).withIncludeRowIds(rows(2, 1L << 40))));
-        assertEquals(rows(), search(match("lake", 1).withIncludeRowIds(rows())));
+        shard.write(Map.of(), "lake", "lake", "lake");
+        assertEquals(rows(0, 1), shard.search(LAKE));
+        assertEquals(rows(0, 1, 2), shard.search(Shard.match("lake", Integer.MAX_VALUE)));
+        assertEquals(rows(2), shard.search(Shard.match("lake", 1).withIncludeRowIds(rows(2, 1L << 40))));
+        assertEquals(rows(), shard.search(Shard.match("lake", 1).withIncludeRowIds(rows())));
     }
 
     @Test
-    public void keepsTextAfterNulAndOutsideTheBasicPlane() throws IOException {
-        write(Map.of(), "lake\0river", "\uD840\uDC00");
-        assertEquals(rows(0), search(match("river", 10)));
-        assertEquals(rows(1), search(match("\uD840\uDC00", 10)));
+    public void keepsTextAroundNulAndBadBytesAndOutsideTheBasicPlane() throws IOException {
+        shard.write(Map.of(), List.of(BinaryString.fromString("lake\0river"), BinaryString.fromString("\uD840\uDC00"),
+                BinaryString.fromBytes(new byte[] {'x', (byte) 0xff, 'y', (byte) 0xe6})));
+        assertEquals(rows(0), shard.search(Shard.match("river", 10)));
+        assertEquals(rows(1), shard.search(Shard.match("\uD840\uDC00", 10)));
+        assertEquals(rows(2), shard.search(Shard.match("\uD840 y", 10)));
+    }
+
+    @Test
+    public void movesBlocksLargerThanAChunk() throws IOException {
+        shard.write(Map.of(), IntStream.range(0, 600_000).mapToObj(i -> i < 599_999 ? "a" : "lake").toArray(String[]::new));
+        assertEquals(rows(599_999), shard.search(LAKE));
     }
 
     @Test
     public void writesNoFileForNoRows() throws IOException {
-        assertEquals(List.of(), write(Map.of()));
-        assertEquals(0, folder.getRoot().list().length);
+        assertEquals(List.of(), shard.write(Map.of(), List.of()));
+        assertNull(shard.archive);
     }
 
     @Test
-    public void reportsTheCauseOfAFailure() throws IOException {
-        assertMentions("nonesuch", assertThrows(IOException.class, () -> write(Map.of("full-text.tokenizer", "nonesuch"))));
-        assertMentions("string", assertThrows(IllegalArgumentException.class, () -> indexer(DataTypes.INT(), Map.of())));
-        write(Map.of(), "lake");
-        assertMentions("mtach", assertThrows(CompletionException.class,
-                () -> search(new FullTextSearch("content", "{\"mtach\":{}}", 1))));
-        readFailure = new IOException("the disk is gone");
-        Throwable thrown = assertThrows(CompletionException.class, () -> search(match("lake", 1)));
-        assertSame(readFailure, thrown.getCause().getCause().getCause());
+    public void namesTheCauseOfAFailure() throws IOException {
+        assertFails("nonesuch", () -> shard.write(Map.of("full-text.tokenizer", "nonesuch"), "lake"));
+        assertFails("string", () -> Shard.indexer(DataTypes.INT(), Map.of()));
+        writeNewArchive();
+        assertFails("mtach", () -> shard.search(new FullTextSearch("content", "{\"mtach\":{}}", 1)));
+        shard.archive = Arrays.copyOf(shard.archive, shard.archive.length / 2);
+        assertFails("pread callback failed", () -> shard.search(LAKE));
+        shard.archive = new byte[64];
+        assertFails("invalid storage format", () -> shard.search(LAKE));
     }
 
-    private static void assertMentions(String word, Throwable thrown) {
-        assertTrue(thrown.getMessage(), thrown.getMessage().contains(word));
+    @Test
+    public void refusesCallsAfterTheEnd() throws IOException {
+        var writer = (GlobalIndexSingleColumnWriter) Shard.indexer(DataTypes.STRING(), Map.of()).createWriter(shard);
+        writer.write("lake", 0);
+        assertFails("twice", () -> writer.write("lake", 0));
+        writer.finish();
+        assertFails("closed", () -> writer.write("lake", 1));
+        assertFails("closed", writer::finish);
+    }
+
+    @Test
+    public void survivesEachFailureOfAStream() throws Exception {
+        List<Shard.Hook> failures = List.of(
+                () -> { throw new IOException("the disk is gone"); },
+                () -> { throw new IllegalStateException("the pool is shut down"); },
+                () -> { throw new OutOfMemoryError(); },
+                PluginTest::overflowTheStack);
+        for (Shard.Hook failure : failures) {
+            for (int call = 1; failsAt(call, failure, this::writeNewArchive); call++) {}
+            boolean struck = true;
+            for (int call = 1; struck; call++) {
+                writeNewArchive();
+                struck = failsAt(call, failure, () -> shard.search(LAKE));
+                assertEquals(rows(0, 1), shard.search(LAKE));
+            }
+        }
+    }
+
+    /** Reports whether the action came to that call of a stream. Its failure then has to be the cause of the action's. */
+    private boolean failsAt(int call, Shard.Hook failure, Shard.Hook action) {
+        AtomicInteger left = new AtomicInteger(call);
+        Throwable[] injected = {null};
+        shard.hook = () -> {
+            try {
+                if (left.decrementAndGet() == 0) {
+                    failure.run();
+                }
+            } catch (Throwable e) {
+                injected[0] = e;
+                throw e;
+            }
+        };
+        Throwable cause = null;
+        try {
+            action.run();
+        } catch (Throwable e) {
+            cause = Throwables.getRootCause(e);
+        }
+        shard.hook = () -> {};
+        assertSame(injected[0], cause);
+        assertTrue("a write or search uses the stream, and closes it", cause != null || call > 2);
+        return cause != null;
+    }
+
+    /** The JVM learns of an overflow by a signal, which passes through Go's handler first. */
+    private static void overflowTheStack() {
+        overflowTheStack();
+    }
+
+    @Test
+    public void keepsAnInterrupt() throws IOException {
+        Thread.currentThread().interrupt();
+        writeNewArchive();
+        shard.hook = () -> {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException();
+            }
+        };
+        Throwable thrown = assertThrows(CompletionException.class, () -> shard.search(LAKE));
+        assertTrue(Throwables.getRootCause(thrown) instanceof InterruptedIOException);
+        assertTrue(Thread.interrupted());
+        assertEquals(rows(0, 1), shard.search(LAKE));
+    }
+
+    @Test
+    public void finishesASearchThatOutlivesItsReader() throws IOException {
+        writeNewArchive();
+        GlobalIndexReader reader = shard.reader(ForkJoinPool.commonPool());
+        shard.hook = reader::close;
+        assertEquals(rows(0, 1), reader.visitFullTextSearch(LAKE).join().orElseThrow().results());
+    }
+
+    /** Hadoop's streams find their user and their classes through the thread. */
+    @Test
+    public void usesStreamsOnlyOnTheCallersThread() throws IOException {
+        Thread caller = Thread.currentThread();
+        shard.hook = () -> assertSame(caller, Thread.currentThread());
+        writeNewArchive();
+        assertEquals(rows(0, 1), shard.search(Shard.match("lake river", 2)));
+    }
+
+    /** Writes an archive that is not in the cache, and takes several reads. */
+    private void writeNewArchive() throws IOException {
+        String word = UUID.randomUUID().toString().replace("-", "");
+        shard.write(Map.of(), IntStream.range(0, 2000).mapToObj(i -> "lake river " + i + word).toArray(String[]::new));
+    }
+
+    private static void assertFails(String words, ThrowingRunnable action) {
+        String message = assertThrows(Exception.class, action).getMessage();
+        assertTrue(message, message.contains(words));
     }
 
     private static RoaringNavigableMap64 rows(long... ids) {
         return RoaringNavigableMap64.bitmapOf(ids);
-    }
-
-    private static FullTextSearch match(String word, int limit) {
-        return new FullTextSearch("content", "{\"match\":{\"query\":\"" + word + "\"}}", limit);
-    }
-
-    private static GlobalIndexer indexer(DataType type, Map<String, String> options) {
-        return GlobalIndexer.create("full-text", List.of(new DataField(0, "content", type)), Options.fromMap(options));
-    }
-
-    private List<ResultEntry> write(Map<String, String> options, String... texts) throws IOException {
-        var writer = (GlobalIndexSingleColumnWriter) indexer(DataTypes.STRING(), options).createWriter(this);
-        for (int i = 0; i < texts.length; i++) {
-            writer.write(BinaryString.fromString(texts[i]), i);
-        }
-        return writer.finish();
-    }
-
-    private RoaringNavigableMap64 search(FullTextSearch search) throws IOException {
-        List<GlobalIndexIOMeta> files = List.of(new GlobalIndexIOMeta(path(), 0, null));
-        try (GlobalIndexReader reader =
-                indexer(DataTypes.STRING(), Map.of()).createReader(this, files, 3, null, ForkJoinPool.commonPool())) {
-            return reader.visitFullTextSearch(search).join().orElseThrow().results();
-        }
-    }
-
-    private Path path() {
-        return new Path(folder.getRoot().getPath(), "archive");
-    }
-
-    @Override
-    public String newFileName(String prefix) {
-        return path().getName();
-    }
-
-    @Override
-    public PositionOutputStream newOutputStream(String name) throws IOException {
-        return LocalFileIO.create().newOutputStream(path(), false);
-    }
-
-    @Override
-    public SeekableInputStream getInputStream(GlobalIndexIOMeta file) throws IOException {
-        openStreams.incrementAndGet();
-        return new SeekableInputStreamWrapper(LocalFileIO.create().newInputStream(file.filePath())) {
-            @Override
-            public void seek(long position) throws IOException {
-                if (readFailure != null) {
-                    throw readFailure;
-                }
-                super.seek(position);
-            }
-
-            @Override
-            public void close() throws IOException {
-                openStreams.decrementAndGet();
-                super.close();
-            }
-        };
     }
 }

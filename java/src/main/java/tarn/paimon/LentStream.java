@@ -17,13 +17,16 @@ import java.util.concurrent.atomic.AtomicLong;
  * there is one of each kind, and their context is the number of a stream.
  */
 final class LentStream implements Closeable {
+    // The library may move tens of megabytes in one call, which the heap should not have to hold.
+    private static final int CHUNK = 256 << 10;
+
     private static final Map<Long, LentStream> OPEN = new ConcurrentHashMap<>();
     private static final AtomicLong NUMBERS = new AtomicLong();
 
     private static final Library.Read READ = (number, position, data, length) ->
             serve(number, stream -> read((SeekableInputStream) stream, position, data, length));
     private static final Library.Write WRITE = (number, data, length) ->
-            serve(number, stream -> ((OutputStream) stream).write(data.getByteArray(0, Math.toIntExact(length))));
+            serve(number, stream -> write((OutputStream) stream, data, length));
 
     private final long number = NUMBERS.incrementAndGet();
     private final Closeable stream;
@@ -84,9 +87,18 @@ final class LentStream implements Closeable {
     }
 
     private static void read(SeekableInputStream in, long position, Pointer data, long length) throws IOException {
-        byte[] bytes = new byte[Math.toIntExact(length)];
+        byte[] chunk = new byte[(int) Math.min(length, CHUNK)];
         in.seek(position);
-        IOUtils.readFully(in, bytes);
-        data.write(0, bytes, 0, bytes.length);
+        for (long done = 0; done < length; done += CHUNK) {
+            int size = (int) Math.min(length - done, CHUNK);
+            IOUtils.readFully(in, chunk, 0, size);
+            data.write(done, chunk, 0, size);
+        }
+    }
+
+    private static void write(OutputStream out, Pointer data, long length) throws IOException {
+        for (long done = 0; done < length; done += CHUNK) {
+            out.write(data.getByteArray(done, (int) Math.min(length - done, CHUNK)));
+        }
     }
 }

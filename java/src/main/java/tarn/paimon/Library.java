@@ -1,19 +1,14 @@
 package tarn.paimon;
 
 import com.sun.jna.Callback;
-import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import com.sun.jna.Structure;
 
 import java.io.IOException;
 import java.util.Arrays;
 
-/** The functions of paimon_ftindex.h, from the library inside the jar. A size_t is a long. */
+/** The functions of paimon_ftindex.h, once {@link LibraryLoader} has bound them. A size_t is a long. */
 final class Library {
-    static {
-        Native.register("tarn");
-    }
-
     private Library() {}
 
     public interface Read extends Callback {

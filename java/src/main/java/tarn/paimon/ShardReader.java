@@ -41,6 +41,7 @@ final class ShardReader extends NoPredicates {
             return ScoredGlobalIndexResult.createEmpty();
         }
         try (LentStream in = new LentStream(files.getInputStream(archive))) {
+            LibraryLoader.load();
             Pointer reader = Library.paimon_ftindex_reader_open(in.asInput());
             in.check(reader != null);
             try {

@@ -14,6 +14,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ final class ShardWriter implements GlobalIndexSingleColumnWriter, Closeable {
     private long rows;
 
     ShardWriter(GlobalIndexFileWriter files, Map<String, String> options) throws IOException {
+        LibraryLoader.load();
         Pointer opened =
                 Library.paimon_ftindex_writer_open(strings(options.keySet()), strings(options.values()), options.size());
         if (opened == null) {
@@ -54,6 +56,7 @@ final class ShardWriter implements GlobalIndexSingleColumnWriter, Closeable {
             }
         }
         rows++;
+        Reference.reachabilityFence(this);
     }
 
     @Override
@@ -61,9 +64,10 @@ final class ShardWriter implements GlobalIndexSingleColumnWriter, Closeable {
         try {
             return rows == 0 ? List.of() : List.of(writeArchive());
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            throw new UncheckedIOException("writing a full-text index: " + e.getMessage(), e);
         } finally {
             close();
+            Reference.reachabilityFence(this);
         }
     }
 
