@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/singleflight"
+
+	"github.com/tarn/tarn/internal/parallel"
 )
 
 const (
@@ -81,7 +83,7 @@ func (c *clients[T]) get(ctx context.Context, key string, connect func() (*T, er
 			if client, ok := c.made.Load(key); ok {
 				return client, nil
 			}
-			client, err := connect()
+			client, err := guarded(connect)
 			if err == nil {
 				c.made.Store(key, client)
 			}
@@ -91,6 +93,15 @@ func (c *clients[T]) get(ctx context.Context, key string, connect func() (*T, er
 	})
 }
 
+// guarded returns a panic in a call as its error.
+func guarded[T any](call func() (T, error)) (result T, err error) {
+	err = parallel.Guard(func() (err error) {
+		result, err = call()
+		return err
+	})
+	return result, err
+}
+
 // await calls a function that takes no context, and leaves it to finish alone
 // if ctx ends first.
 func await[T any](ctx context.Context, call func() (T, error)) (T, error) {
@@ -98,7 +109,7 @@ func await[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		result, err = call()
+		result, err = guarded(call)
 		done <- err
 	}()
 	select {

@@ -148,3 +148,12 @@ func (f *fakeS3) count() (objects, uploads int) {
 	defer f.mu.Unlock()
 	return len(f.objects), len(f.uploads)
 }
+
+func (f *fakeS3) content(key string) (data []byte, found bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if object := f.objects[key]; object != nil {
+		return object.data, true
+	}
+	return nil, false
+}

@@ -64,8 +64,8 @@ func (hdfsStore) makeFolder(ctx context.Context, at place) error {
 type hdfsDraft struct {
 	ctx    context.Context
 	target place
-	path   string
-	file   *hdfs.FileWriter
+	place
+	file *hdfs.FileWriter
 }
 
 func (hdfsStore) create(ctx context.Context, at place, exclusive bool) (draft, error) {
@@ -80,9 +80,10 @@ func (hdfsStore) create(ctx context.Context, at place, exclusive bool) (draft, e
 	case old.IsDir():
 		return nil, ErrFolder
 	}
-	d := &hdfsDraft{ctx: ctx, target: at, path: path.Join(path.Dir(at.path), draftName())}
+	d := &hdfsDraft{ctx: ctx, target: at, place: at}
+	d.path = path.Join(path.Dir(at.path), draftName())
 	// Not cancelled, or the draft might appear after it was discarded.
-	steady, cancel := tidying(ctx)
+	steady, cancel := lingering(ctx)
 	defer cancel()
 	d.file, err = askHDFS(steady, at, func(c *hdfs.Client) (*hdfs.FileWriter, error) { return c.Create(d.path) })
 	if err == nil && old != nil {
@@ -114,10 +115,20 @@ func (d *hdfsDraft) commit() error {
 	if err != nil {
 		return hdfsError(err)
 	}
+	written, err := statHDFS(d.ctx, d.place)
+	if err != nil {
+		return err
+	}
 	// Not cancelled, so that the result tells what happened.
-	steady, cancel := tidying(d.ctx)
+	steady, cancel := lingering(d.ctx)
 	defer cancel()
-	return tellHDFS(steady, d.target, func(c *hdfs.Client) error { return c.Rename(d.path, d.target.path) })
+	err = tellHDFS(steady, d.target, func(c *hdfs.Client) error { return c.Rename(d.path, d.target.path) })
+	if err != nil { // if only the answer was lost, the retry missed the draft
+		if now, statErr := statHDFS(steady, d.target); statErr == nil && hdfsFileID(now) == hdfsFileID(written) {
+			return nil
+		}
+	}
+	return err
 }
 
 func (d *hdfsDraft) discard() {

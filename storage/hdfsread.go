@@ -7,6 +7,8 @@ import (
 	"io/fs"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"github.com/tarn/tarn/internal/parallel"
 )
 
 // An hdfsFile fetches ranges of one file. The library's readers each serve one
@@ -21,31 +23,33 @@ func newHDFSObject(ctx context.Context, at place) *remoteObject {
 	return &remoteObject{ctx: ctx, at: at, fetch: f.fetch}
 }
 
+func hdfsFileID(info fs.FileInfo) uint64 { return info.Sys().(*hdfs.FileStatus).GetFileId() }
+
 func hdfsVersion(info fs.FileInfo) version {
-	status := info.Sys().(*hdfs.FileStatus)
-	return version{fmt.Sprint(status.GetFileId(), status.GetModificationTime()), info.Size()}
+	return version{fmt.Sprint(hdfsFileID(info), info.ModTime().UnixMilli()), info.Size()}
 }
 
 // fetch reads through a pipe, so that a cancellation need not wait for the
 // library, and the library never writes to a buffer that its owner has left.
 func (f hdfsFile) fetch(ctx context.Context, start, end int64) (*transfer, error) {
-	out, in := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { in.CloseWithError(ctx.Err()) })
 	return callHDFS(ctx, f.at, func(c *hdfs.Client) (*transfer, error) {
 		r, first, err := f.readerAt(c, start)
 		if err != nil {
-			stop()
 			return nil, err
 		}
 		v := hdfsVersion(r.Stat())
+		out, in := io.Pipe()
+		stop := context.AfterFunc(ctx, func() { in.CloseWithError(ctx.Err()) })
 		go func() {
 			defer stop()
-			_, err := in.Write(first)
-			if err == nil {
-				_, err = io.CopyN(in, r, min(end, v.size)-start-int64(len(first)))
-			}
-			f.release(r, err)
-			in.CloseWithError(err)
+			in.CloseWithError(parallel.Guard(func() error {
+				_, err := in.Write(first)
+				if err == nil {
+					_, err = io.CopyN(in, r, min(end, v.size)-start-int64(len(first)))
+				}
+				f.release(r, err)
+				return err
+			}))
 		}()
 		return &transfer{ReadCloser: out, version: v, start: start}, nil
 	})

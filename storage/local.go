@@ -1,13 +1,13 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 type localStore struct{}
@@ -21,6 +21,9 @@ type localObject struct {
 func (o localObject) Size() (int64, error) { return o.size, nil }
 
 func (localStore) open(_ context.Context, at place) (Object, error) {
+	if info, err := os.Stat(at.path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 { // opening it might never return
+		return nil, unsupported("is a pipe, which cannot be read in parts; save it to a file first")
+	}
 	f, info, err := openLocal(at.path)
 	if err != nil {
 		return nil, err
@@ -28,9 +31,33 @@ func (localStore) open(_ context.Context, at place) (Object, error) {
 	return localObject{f, info.Size()}, nil
 }
 
-func (localStore) stream(_ context.Context, at place) (io.ReadCloser, error) {
+func (localStore) stream(ctx context.Context, at place) (io.ReadCloser, error) {
 	f, _, err := openLocal(at.path)
-	return f, err
+	if err != nil {
+		return nil, err
+	}
+	// Only a pipe or a terminal has deadlines, and only their reads can wait for ever.
+	return localStream{f, ctx, context.AfterFunc(ctx, func() { _ = f.SetReadDeadline(time.Now()) })}, nil
+}
+
+// A localStream ends with its context.
+type localStream struct {
+	file *os.File
+	ctx  context.Context
+	stop func() bool
+}
+
+func (s localStream) Read(p []byte) (int, error) {
+	n, err := s.file.Read(p)
+	if s.ctx.Err() != nil {
+		err = &fs.PathError{Op: "read", Path: s.file.Name(), Err: s.ctx.Err()}
+	}
+	return n, err
+}
+
+func (s localStream) Close() error {
+	s.stop()
+	return s.file.Close()
 }
 
 func openLocal(path string) (*os.File, fs.FileInfo, error) {
@@ -84,59 +111,3 @@ func (localStore) list(_ context.Context, at place) ([]Entry, error) {
 func (localStore) remove(_ context.Context, at place) error { return os.Remove(at.path) }
 
 func (localStore) makeFolder(_ context.Context, at place) error { return os.MkdirAll(at.path, 0o777) }
-
-// A localDraft is a hidden file in the folder of its target.
-type localDraft struct {
-	*os.File
-	target    string
-	exclusive bool
-}
-
-func (localStore) create(_ context.Context, at place, exclusive bool) (draft, error) {
-	target := at.path
-	if resolved, err := filepath.EvalSymlinks(target); err == nil {
-		target = resolved
-	}
-	old, err := os.Stat(target)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return nil, err
-	case old.IsDir():
-		return nil, ErrFolder
-	case !old.Mode().IsRegular():
-		return nil, errors.New("is a device or a pipe, which cannot be written whole or not at all")
-	}
-	f, err := os.OpenFile(filepath.Join(filepath.Dir(target), draftName()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	if old != nil {
-		_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes
-	}
-	return localDraft{f, target, exclusive}, nil
-}
-
-func (d localDraft) commit() error {
-	if err := cmp.Or(d.Sync(), d.Close()); err != nil {
-		return err
-	}
-	publish := os.Rename
-	if d.exclusive {
-		publish = os.Link // which never replaces
-		defer os.Remove(d.Name())
-	}
-	if err := publish(d.Name(), d.target); err != nil {
-		return err
-	}
-	if folder, err := os.Open(filepath.Dir(d.target)); err == nil {
-		_ = folder.Sync() // not every system can, and the file is in place by now
-		folder.Close()
-	}
-	return nil
-}
-
-func (d localDraft) discard() {
-	d.Close()
-	os.Remove(d.Name())
-}

@@ -6,11 +6,15 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"github.com/tarn/tarn/internal/faulttest"
 )
 
 func TestLocal(t *testing.T) {
-	testStore(t, t.TempDir())
-	testExclusive(t, t.TempDir(), 8)
+	root := t.TempDir()
+	faulttest.NoLeaks(t, root)
+	testStore(t, root)
+	testExclusive(t, Join(root, "exclusive"), 8)
 }
 
 func TestCreateNamesTheTargetWhenItsFolderIsMissing(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -21,6 +22,9 @@ type place struct {
 
 func locate(location string) (place, error) {
 	at := place{location: location}
+	if location == "" {
+		return at, fmt.Errorf("the location is empty: %w", fs.ErrNotExist)
+	}
 	if local, ok := LocalPath(location); ok {
 		at.store, at.path = localStore{}, local
 		return at, nil
@@ -83,7 +87,9 @@ func LocalPath(location string) (string, bool) {
 	scheme, rest := cutScheme(location)
 	switch {
 	case scheme == "file":
-		rest = strings.TrimPrefix(rest, "localhost")
+		if strings.HasPrefix(rest, "localhost/") {
+			rest = rest[len("localhost"):]
+		}
 	case scheme != "":
 		return "", false
 	case strings.HasPrefix(location, "file:/"):
@@ -116,19 +122,23 @@ func Join(folder, name string) string {
 	return strings.TrimSuffix(folder, "/") + "/" + name + query
 }
 
+// urlStart also finds a URL that was mistyped, or cleaned as a path, and so is taken for one.
+var urlStart = regexp.MustCompile(`(?i)(https?|s3a?|oss|hdfs):[/\\]{1,2}|[a-z0-9]{2}://`)
+
 // Redact returns a location as it may be shown: without the user, password and
 // query string of a URL.
 func Redact(location string) string {
-	scheme, rest := cutScheme(location)
-	if scheme == "" || scheme == "file" {
+	start := urlStart.FindStringIndex(location)
+	if start == nil {
 		return location
 	}
-	rest = withoutUser(rest)
+	head, rest := location[:start[1]], withoutUser(location[start[1]:])
+	web := strings.HasPrefix(strings.ToLower(head[start[0]:]), "http")
 	// Elsewhere than on the web, "?" and "#" are usually part of a name.
-	if i := strings.IndexAny(rest, "?#"); i >= 0 && (isWeb(scheme) || strings.Contains(rest[i:], "=")) {
+	if i := strings.IndexAny(rest, "?#"); i >= 0 && (web || strings.Contains(rest[i:], "=")) {
 		rest = rest[:i]
 	}
-	return scheme + "://" + rest
+	return head + rest
 }
 
 // withoutUser drops the user and password from what follows a URL's scheme. A
@@ -136,9 +146,16 @@ func Redact(location string) string {
 // it then shows as a port that is not a number.
 func withoutUser(rest string) string {
 	authority, _, _ := strings.Cut(rest, "/")
-	host := authority[strings.LastIndexAny(authority, "@]")+1:]
-	if _, port, _ := strings.Cut(host, ":"); strings.HasSuffix(host, ":") || strings.Trim(port, "0123456789") != "" {
+	if before, query, _ := strings.Cut(authority, "?"); strings.Contains(query, "=") && !hasBadPort(before) {
+		authority = before // an @ in the query ends no password
+	}
+	if hasBadPort(authority) {
 		authority = rest
 	}
 	return rest[strings.LastIndexByte(authority, '@')+1:]
+}
+
+func hasBadPort(authority string) bool {
+	_, port, found := strings.Cut(authority[strings.LastIndexAny(authority, "@]")+1:], ":")
+	return found && (port == "" || strings.Trim(port, "0123456789") != "")
 }

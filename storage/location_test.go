@@ -13,6 +13,7 @@ func TestLocalPath(t *testing.T) {
 		"file:///tmp/a%20b":    filepath.FromSlash("/tmp/a b"),
 		"file:/tmp/100%":       filepath.FromSlash("/tmp/100%"),
 		"FILE://localhost/tmp": filepath.FromSlash("/tmp"),
+		"file://localhost.txt": "localhost.txt",
 		"s3://bucket/key":      "",
 	} {
 		if got, ok := LocalPath(location); got != want || ok != (want != "") {
@@ -37,17 +38,23 @@ func TestJoin(t *testing.T) {
 
 func TestRedact(t *testing.T) {
 	for location, want := range map[string]string{
-		"me@home/what?a=b":                   "me@home/what?a=b",
-		"https://me:secret@host:8/a?sig=x#y": "https://host:8/a",
-		"https://token@[::1]:8/me@home":      "https://[::1]:8/me@home",
-		"https://host?secret":                "https://host",
-		"https://me:se?c#r@et@host/a":        "https://host/a",
-		"s3://key:sec/ret@bucket/a":          "s3://bucket/a",
-		"s3://key:/secret@bucket/a":          "s3://bucket/a",
-		"s3://bucket/a?X-Amz-Signature=x":    "s3://bucket/a",
-		"s3://bucket/what?":                  "s3://bucket/what?",
-		"hdfs://node:8020/user/me@home":      "hdfs://node:8020/user/me@home",
-		"ftp://me:secret@host/a":             "ftp://host/a",
+		"me@home/what?a=b":                     "me@home/what?a=b",
+		"https://me:secret@host:8/a?sig=x#y":   "https://host:8/a",
+		"https://token@[::1]:8/me@home":        "https://[::1]:8/me@home",
+		"https://host?secret":                  "https://host",
+		"https://me:se?c#r@et@host/a":          "https://host/a",
+		"s3://key:sec/ret@bucket/a":            "s3://bucket/a",
+		"s3://key:/secret@bucket/a":            "s3://bucket/a",
+		"s3://bucket/a?X-Amz-Signature=x":      "s3://bucket/a",
+		"s3://bucket/what?":                    "s3://bucket/what?",
+		"hdfs://node:8020/user/me@home":        "hdfs://node:8020/user/me@home",
+		"https://host?to=me@home&sig=secret":   "https://host",
+		" https://me:secret@host/a?secret":     " https://host/a",
+		"/work/https:/me:secret@host/a?secret": "/work/https:/host/a",
+		"file://me:secret@host/a":              "file://host/a",
+		"file:///home/me@home":                 "file:///home/me@home",
+		"hdfs:///me@home":                      "hdfs:///me@home",
+		"ftp://me:secret@host/a":               "ftp://host/a",
 	} {
 		if got := Redact(location); got != want {
 			t.Errorf("Redact(%q) = %q, want %q", location, got, want)
@@ -57,6 +64,8 @@ func TestRedact(t *testing.T) {
 
 func TestBadLocationsAreExplained(t *testing.T) {
 	for location, want := range map[string]string{
+		"":                           "the location is empty",
+		" s3://key:secret@bucket/a":  "open  s3://bucket/a: ",
 		"gs://bucket/a":              `unknown scheme "gs"`,
 		"s3://key:secret@bucket/a":   "s3://bucket/a: s3 takes its credentials from the environment",
 		"s3:///a":                    "names no bucket",

@@ -17,6 +17,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/colinmarc/hdfs/v2"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/tarn/tarn/internal/faulttest"
 )
 
 func peerAddress(t *testing.T, variable string) string {
@@ -138,6 +140,32 @@ func TestPeerHDFSReconnectsToTheNameNode(t *testing.T) {
 	wantContent(t, location, content)
 	current.Load().(net.Conn).Close()
 	wantContent(t, location, content)
+}
+
+// The relay loses each answer of the name node in turn, after the name node has acted.
+func TestPeerHDFSWritesReportWhatTheyDid(t *testing.T) {
+	folder, nameNode := realHDFS(t), peerAddress(t, "TARN_TEST_HDFS")
+	location, old := Join(folder, "file"), []byte("old")
+	faulttest.InTurn(t, func(fault *faulttest.Fault) {
+		put(t, location, old)
+		relay := listen(t, func(near net.Conn) {
+			if far, err := net.Dial("tcp", nameNode); err == nil {
+				defer far.Close()
+				go func() { _, _ = io.Copy(far, near) }()
+				_, _ = io.Copy(fault.Writer(near), far)
+			}
+		})
+		w, err := Create(t.Context(), strings.Replace(location, nameNode, relay, 1))
+		if err == nil {
+			err = finish(w, content)
+		}
+		if err == nil {
+			wantContent(t, location, content)
+		} else {
+			wantContent(t, location, old)
+		}
+		wantNames(t, folder, "file")
+	})
 }
 
 func TestPeerHDFSStreamsEndWithTheirContext(t *testing.T) {

@@ -79,6 +79,20 @@ func retry[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
 	}
 }
 
+// lingering returns a context for a request whose answer must not be missed. It
+// ends some time after ctx does.
+func lingering(ctx context.Context) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		_ = pause(longer, tidyTimeout) // or the request has ended
+		cancel()
+	})
+	return longer, func() {
+		stop()
+		cancel()
+	}
+}
+
 // tidying returns a context for work that keeps a store free of leftovers, and
 // so goes on when ctx has ended.
 func tidying(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -15,6 +15,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/tarn/tarn/internal/faulttest"
 )
 
 // serveS3 serves a bucket, but gives one operation to another reply.
@@ -44,6 +47,7 @@ func refuseUpload(status int, code string) reply {
 }
 
 func TestS3(t *testing.T) {
+	faulttest.NoLeaks(t, t.TempDir())
 	bucket := newFakeS3()
 	serve(t, bucket.ServeHTTP)
 	testStore(t, "s3://bucket/root")
@@ -100,6 +104,23 @@ func TestACancelledUploadLeavesNothing(t *testing.T) {
 			wantError(t, finish(w, make([]byte, threeParts)), context.Canceled)
 			wantCount(t, bucket, 0)
 		})
+	}
+}
+
+// A failure must not be reported while the server is still about to put the object in place.
+func TestALastRequestThatHasBegunIsSeenThrough(t *testing.T) {
+	for step, size := range map[string]int{"PUT": 0, "POST uploadId": firstPartSize + 1} {
+		ctx, cancel := context.WithCancel(t.Context())
+		bucket := newFakeS3()
+		serveS3(t, bucket, step, func(w http.ResponseWriter, r *http.Request) {
+			cancel()
+			time.Sleep(50 * time.Millisecond)
+			bucket.ServeHTTP(w, r)
+		})
+		w, err := Create(ctx, "s3://bucket/file")
+		check(t, err)
+		check(t, finish(w, make([]byte, size)))
+		wantCount(t, bucket, 1)
 	}
 }
 

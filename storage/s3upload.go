@@ -15,7 +15,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
-	"golang.org/x/sync/errgroup"
+
+	"github.com/tarn/tarn/internal/parallel"
 )
 
 const (
@@ -42,7 +43,7 @@ type upload struct {
 
 	id      *string // once there are parts
 	parts   []*types.CompletedPart
-	sending *errgroup.Group
+	sending parallel.Group
 	partCtx context.Context // ends when a part fails
 	stop    context.CancelFunc
 }
@@ -145,7 +146,7 @@ func (u *upload) sendPart() error {
 
 // begin is not cancelled: an upload whose id never arrived could not be aborted.
 func (u *upload) begin() error {
-	ctx, cancel := tidying(u.ctx)
+	ctx, cancel := lingering(u.ctx)
 	defer cancel()
 	b := u.bucket
 	out, err := send(ctx, b, b.CreateMultipartUpload, &s3.CreateMultipartUploadInput{Bucket: b.name, Key: &u.key, Metadata: u.metadata})
@@ -156,8 +157,7 @@ func (u *upload) begin() error {
 		return errors.New("the server gives no id for a multipart upload")
 	}
 	ctx, u.stop = context.WithCancel(u.ctx)
-	u.sending, u.partCtx = errgroup.WithContext(ctx)
-	u.sending.SetLimit(parallelParts)
+	u.sending, u.partCtx = parallel.NewGroup(ctx, parallelParts)
 	return nil
 }
 
@@ -178,8 +178,23 @@ func (u *upload) commit() error {
 	for _, part := range u.parts {
 		whole.Parts = append(whole.Parts, *part)
 	}
-	_, err := send(u.ctx, b, b.CompleteMultipartUpload, &s3.CompleteMultipartUploadInput{Bucket: b.name, Key: &u.key, UploadId: u.id, MultipartUpload: whole})
-	return u.settle(err)
+	in := s3.CompleteMultipartUploadInput{Bucket: b.name, Key: &u.key, UploadId: u.id, MultipartUpload: whole}
+	return u.settle(u.publish(func(ctx context.Context) error {
+		_, err := sendOnce(ctx, b, b.CompleteMultipartUpload, &in)
+		return err
+	}))
+}
+
+// publish makes attempts at the request that puts the object in place. One that has begun is
+// not cancelled, since the server might carry it out after the writer had reported a failure.
+func (u *upload) publish(attempt func(context.Context) error) error {
+	if err := u.ctx.Err(); err != nil {
+		return err
+	}
+	steady, cancel := lingering(u.ctx)
+	defer cancel()
+	_, err := retry(u.ctx, func() (any, error) { return nil, attempt(steady) })
+	return err
 }
 
 func (u *upload) put() error {
@@ -188,11 +203,11 @@ func (u *upload) put() error {
 	if u.exclusive {
 		in.IfNoneMatch = new("*")
 	}
-	_, err := retry(u.ctx, func() (*s3.PutObjectOutput, error) {
+	return u.publish(func(ctx context.Context) error {
 		in.Body = bytes.NewReader(u.pending)
-		return sendOnce(u.ctx, b, b.PutObject, &in)
+		_, err := sendOnce(ctx, b, b.PutObject, &in)
+		return err
 	})
-	return err
 }
 
 // settle finds out what became of a last request that seemed to fail. If only

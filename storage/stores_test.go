@@ -11,10 +11,12 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/faulttest"
 )
 
 // threeParts is a size that S3 gets in three parts.
@@ -30,6 +32,7 @@ func testStore(t *testing.T, root string) {
 		"listing and removing":  testListing,
 		"names stay text":       testNames,
 		"folders are not files": testFolders,
+		"cancelled at random":   testCancelled,
 	} {
 		t.Run(name, func(t *testing.T) {
 			folder := Join(root, name)
@@ -141,6 +144,42 @@ func testWholeOrNothing(t *testing.T, folder string) {
 	put(t, location, []byte("new"))
 	wantContent(t, location, []byte("new"))
 	wantNames(t, folder, "file")
+}
+
+// Whenever its context ends, a write reports what it did, and a read is right or says so.
+func testCancelled(t *testing.T, folder string) {
+	location, random := Join(folder, "file"), rand.New(rand.NewPCG(1, 2))
+	rounds, sizes := 20, []int{100, 1 << 20}
+	if faulttest.Stress {
+		rounds, sizes = 150, append(sizes, firstPartSize+1)
+	}
+	for _, size := range sizes {
+		stored, begun := randomBytes(0, size), time.Now()
+		put(t, location, stored)
+		span := 2*time.Since(begun) + 1
+		soon := func() context.Context {
+			ctx, cancel := context.WithCancel(t.Context())
+			time.AfterFunc(time.Duration(random.Int64N(int64(span))), cancel)
+			return ctx
+		}
+		for round := range rounds {
+			data := slices.Concat([]byte{byte(round)}, stored[1:])
+			w, err := Create(soon(), location)
+			if err == nil {
+				err = finish(w, data)
+			}
+			if err == nil {
+				stored = data
+			} else {
+				wantError(t, err, context.Canceled)
+			}
+			if got, err := ReadFile(soon(), location); err != nil || !bytes.Equal(got, stored) {
+				wantError(t, err, context.Canceled)
+			}
+			wantContent(t, location, stored)
+			wantNames(t, folder, "file")
+		}
+	}
 }
 
 // A store may go on serving the old bytes, but never the new.

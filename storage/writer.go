@@ -59,7 +59,8 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 	return n, err
 }
 
-// Commit makes the file durable and visible, or else discards it.
+// Commit makes the file durable and visible, or else discards it. If a server is
+// lost just then, the whole file may be in place although Commit fails.
 func (w *Writer) Commit() error {
 	err := w.step(func() error { return w.draft.commit() })
 	if err == nil {

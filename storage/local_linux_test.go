@@ -1,0 +1,58 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tarn/tarn/internal/faulttest"
+)
+
+func TestAFullDiskLeavesTheOldFile(t *testing.T) {
+	folder := t.TempDir()
+	faulttest.NoLeaks(t, folder)
+	location := Join(folder, "file")
+	put(t, location, content)
+
+	var usual syscall.Rlimit
+	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}))
+	err := finish(mustCreate(t, location), make([]byte, 2<<20))
+	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+
+	wantError(t, err, syscall.EFBIG)
+	wantMessage(t, err, location)
+	wantContent(t, location, content)
+	wantNames(t, folder, "file")
+	put(t, location, make([]byte, 2<<20))
+}
+
+func TestACrashWouldLeaveNoDraft(t *testing.T) {
+	folder := t.TempDir()
+	f, possible := openUnnamed(folder, 0o600)
+	if !possible {
+		t.Skip("the file system has no unnamed files")
+	}
+	f.Close()
+	_, err := mustCreate(t, Join(folder, "file")).Write(content)
+	check(t, err)
+	wantNames(t, folder)
+}
+
+func TestASilentPipeHoldsNobodyUp(t *testing.T) {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	check(t, syscall.Mkfifo(pipe, 0o600))
+	wantError(t, firstRead(t.Context(), pipe), errors.ErrUnsupported)
+
+	silent, err := os.OpenFile(pipe, os.O_RDWR, 0)
+	check(t, err)
+	defer silent.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	_, err = ReadFile(ctx, pipe)
+	wantError(t, err, context.DeadlineExceeded)
+}

@@ -1,0 +1,79 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A localDraft is a hidden file in the folder of its target. Where the system
+// allows, it has no name until it is whole, so not even a crash leaves it behind.
+type localDraft struct {
+	*os.File
+	path, target string
+	unnamed      bool
+	exclusive    bool
+}
+
+func (localStore) create(_ context.Context, at place, exclusive bool) (draft, error) {
+	target, mode := at.path, fs.FileMode(0o666)
+	if resolved, err := filepath.EvalSymlinks(target); err == nil {
+		target = resolved
+	}
+	old, err := os.Stat(target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return nil, err
+	case old.IsDir():
+		return nil, ErrFolder
+	case !old.Mode().IsRegular():
+		return nil, errors.New("is a device or a pipe, which cannot be written whole or not at all")
+	default:
+		mode = old.Mode().Perm() // from the start, so that nobody else can open a private file's draft
+	}
+	folder := filepath.Dir(target)
+	d := localDraft{path: filepath.Join(folder, draftName()), target: target, exclusive: exclusive}
+	if d.File, d.unnamed = openUnnamed(folder, mode); !d.unnamed {
+		if d.File, err = os.OpenFile(d.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
+			return nil, err
+		}
+	}
+	if old != nil {
+		_ = d.Chmod(mode) // it undoes the umask, where the file system has modes
+	}
+	return d, nil
+}
+
+func (d localDraft) commit() error {
+	err := d.Sync()
+	if err == nil && d.unnamed {
+		err = giveName(d.File, d.path)
+	}
+	if err == nil {
+		err = d.Close()
+	}
+	if err != nil {
+		return err
+	}
+	publish := os.Rename
+	if d.exclusive {
+		publish = os.Link // which never replaces
+		defer os.Remove(d.path)
+	}
+	if err := publish(d.path, d.target); err != nil {
+		return err
+	}
+	if folder, err := os.Open(filepath.Dir(d.target)); err == nil {
+		_ = folder.Sync() // not every system can, and the file is in place by now
+		folder.Close()
+	}
+	return nil
+}
+
+func (d localDraft) discard() {
+	d.Close()
+	os.Remove(d.path)
+}
