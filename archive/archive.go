@@ -1,55 +1,44 @@
-// Package archive is Tarn's container: the framing of one file, the checksums
-// of the blocks inside it, positional reads in rounds, and the cache that
-// readers share. It knows nothing of what the blocks hold.
-//
-// A Cache and a Reader are safe for concurrent use. A Fetcher serves one
-// goroutine.
+// Package archive is Tarn's container: the framing of one file and its checksums, the
+// sources that it is read from, and the cache that readers share. It knows nothing of what
+// a file's sections hold. To search, a program needs only [NewCache] and the errors from here.
 //
 // The framing's integers are big-endian:
 //
 //	entry count (int32), then for each entry:
 //	name length (int32) | name | data length (int64) | data
 //
-// The first entry, the head, is named "tarn" and lists the others, which are
-// called sections. A section is a run of blocks, and a block is some bytes
-// followed by their CRC-32C. docs/format.md has the details.
+// The first entry, the head, is named "tarn". It lists the others, which are called sections,
+// with a hash of each. docs/format.md has the details.
 package archive
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 )
 
-// Version is the format that this package writes and reads.
-const Version = 1
-
-// ChecksumSize is how many bytes Seal adds to a block.
-const ChecksumSize = 4
-
 const (
+	// version is the format that this package writes and reads.
+	version  = 1
 	headName = "tarn"
 	// prefixSize covers the entry count and the head's own framing.
 	prefixSize = 4 + 4 + len(headName) + 8
 	// maxHeadSize keeps a damaged length from asking for all of memory.
 	maxHeadSize = 1 << 28
+	// nativeMagic starts an archive of Paimon's native engine.
+	nativeMagic = "PFTIDX01"
 )
 
 var (
 	// ErrFormat means that the source is not a Tarn archive.
 	ErrFormat = errors.New("archive: invalid storage format: not a Tarn archive")
-	// ErrVersion means that a newer Tarn wrote the archive.
+	// ErrVersion means that the archive needs a newer Tarn.
 	ErrVersion = errors.New("archive: unsupported version")
 	// ErrCorrupt means that the archive is damaged or cut short.
 	ErrCorrupt = errors.New("archive: damaged")
 )
-
-// Corruptf returns an error that wraps ErrCorrupt and says what is wrong.
-func Corruptf(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...))
-}
 
 // A Section is an entry of an archive.
 type Section struct {
@@ -58,30 +47,7 @@ type Section struct {
 	Size   int64
 }
 
-// A Block is a range of the file that ends in the checksum of the rest.
-type Block struct {
-	Offset int64
-	Size   int64
-}
-
-// End returns the offset just past the block.
-func (b Block) End() int64 { return b.Offset + b.Size }
-
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-// Seal makes a block of buf[start:] by appending its checksum.
-func Seal(buf []byte, start int) []byte {
-	return binary.LittleEndian.AppendUint32(buf, crc32.Checksum(buf[start:], castagnoli))
-}
-
-// unseal returns a block's content, and whether it passed its checksum.
-func unseal(block []byte) ([]byte, bool) {
-	n := len(block) - ChecksumSize
-	if n < 0 {
-		return nil, false
-	}
-	return block[:n], crc32.Checksum(block[:n], castagnoli) == binary.LittleEndian.Uint32(block[n:])
-}
 
 func appendFrame(dst []byte, name string, size int64) []byte {
 	dst = binary.BigEndian.AppendUint32(dst, uint32(len(name)))
@@ -96,12 +62,12 @@ func hasPrefix(data []byte) bool {
 	return len(data) >= prefixSize && string(data[4:12]) == "\x00\x00\x00\x04"+headName
 }
 
-// Sniff reports whether src starts like an archive, Tarn's or a foreign one.
+// Sniff reports whether src starts like an archive, Tarn's or one of Paimon's native engine.
 func Sniff(src io.ReaderAt) (bool, error) {
 	var prefix [prefixSize]byte
 	n, err := src.ReadAt(prefix[:], 0)
 	if n < len(prefix) && !errors.Is(err, io.EOF) {
 		return false, err
 	}
-	return hasPrefix(prefix[:n]) || isForeign(prefix[:n]), nil
+	return hasPrefix(prefix[:n]) || bytes.HasPrefix(prefix[:n], []byte(nativeMagic)), nil
 }

@@ -3,16 +3,17 @@ package archive_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log"
 
 	"github.com/tarn/tarn/archive"
 )
 
 func Example() {
-	block := archive.Seal([]byte("a small mountain lake"), 0)
 	notes := archive.NewSectionWriter("notes", new(bytes.Buffer))
-	if _, err := notes.Write(block); err != nil {
+	if _, err := io.WriteString(notes, "a small mountain lake"); err != nil {
 		log.Fatal(err)
 	}
 	var file bytes.Buffer
@@ -20,20 +21,16 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	ctx := context.Background()
-	r, err := archive.Open(ctx, bytes.NewReader(file.Bytes()), archive.Options{Cache: archive.NewCache(1 << 20)})
+	ctx, src := context.Background(), bytes.NewReader(file.Bytes())
+	head, err := archive.ReadHead(ctx, src, nil)
 	if err != nil {
 		log.Fatal(err)
 	}
-	section := r.Sections()[1]
-	decode := func(data []byte) (any, int, error) { return new(string(data)), len(data), nil }
+	fmt.Println(head.Sections, head.Verify(ctx, src))
 
-	var f archive.Fetcher
-	f.Begin(ctx, r)
-	text := archive.Load[string](&f, archive.Block{Offset: section.Offset, Size: section.Size}, decode)
-	if err := f.End(); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("%s: %s (%d reads)\n", section.Name, *text, r.Stats().Reads)
-	// Output: notes: a small mountain lake (2 reads)
+	file.Bytes()[70]++
+	fmt.Println(errors.Is(head.Verify(ctx, src), archive.ErrCorrupt))
+	// Output:
+	// [{tarn 20 28} {notes 65 21}] <nil>
+	// true
 }

@@ -87,7 +87,7 @@ func TestOtherFilesAreNotArchives(t *testing.T) {
 func TestMergeRefusesAShortFileBeforeReadingIt(t *testing.T) {
 	data := table(nil, "lake").data
 	r := open(data[:len(data)-1])
-	_, err := engine.Merge(t.Context(), io.Discard, []engine.MergeInput{{Reader: r}}, engine.MergeOptions{})
+	_, err := engine.Merge(t.Context(), io.Discard, []engine.MergeInput{{Reader: r}}, engine.BuildOptions{})
 	if reads := r.Stats().Reads; !errors.Is(err, archive.ErrCorrupt) || reads > 2 {
 		t.Errorf("got %v after %d reads", err, reads)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/ftindex"
 	"github.com/tarn/tarn/internal/segment"
@@ -33,7 +32,7 @@ func Convert(ctx context.Context, out io.Writer, src io.ReaderAt, opts BuildOpti
 	if err == nil {
 		return 0, ErrNotForeign
 	}
-	foreign, ok := errors.AsType[*archive.ForeignError](err)
+	foreign, ok := errors.AsType[*blockio.ForeignError](err)
 	if !ok {
 		return 0, err
 	}
@@ -45,7 +44,7 @@ func Convert(ctx context.Context, out io.Writer, src io.ReaderAt, opts BuildOpti
 }
 
 // openForeign opens what a foreign archive converts to, which may be in the cache.
-func openForeign(ctx context.Context, foreign *archive.Foreign) (*blockio.Reader, error) {
+func openForeign(ctx context.Context, foreign *blockio.Foreign) (*blockio.Reader, error) {
 	index, err := ftindex.Open(ctx, foreign)
 	if err != nil {
 		return nil, err
@@ -60,7 +59,7 @@ func openForeign(ctx context.Context, foreign *archive.Foreign) (*blockio.Reader
 	})
 }
 
-func verifyForeign(ctx context.Context, foreign *archive.Foreign) error {
+func verifyForeign(ctx context.Context, foreign *blockio.Foreign) error {
 	index, err := ftindex.Open(ctx, foreign)
 	if err != nil {
 		return err

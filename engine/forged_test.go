@@ -110,7 +110,7 @@ func useInEveryWay(ctx context.Context, r *engine.Reader, queries []query.Query,
 		note(r.Matches(ctx, q, engine.SearchOptions{}))
 		note(r.Explain(ctx, q, ids[1]))
 	}
-	note(engine.Merge(ctx, io.Discard, []engine.MergeInput{{Reader: r, Deleted: some}}, engine.MergeOptions{Threads: 1}))
+	note(engine.Merge(ctx, io.Discard, []engine.MergeInput{{Reader: r, Deleted: some}}, engine.BuildOptions{Threads: 1}))
 	return errs
 }
 

@@ -43,7 +43,7 @@ func Merge(ctx context.Context, out io.Writer, inputs []MergeInput, opts BuildOp
 	defer builder.Close()
 	for i, input := range inputs {
 		name := fmt.Sprint("archive ", i+1)
-		whole, err := input.Reader.forScan(ctx)
+		whole, err := input.Reader.forScan(ctx, 4<<20)
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", name, err)
 		}

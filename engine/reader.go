@@ -34,7 +34,7 @@ type Reader struct {
 // The result stays in the cache if it fits, and opening it again then reads only its header.
 func Open(ctx context.Context, src io.ReaderAt, opts ReaderOptions) (*Reader, error) {
 	a, err := blockio.Open(ctx, src, blockio.Options{Cache: opts.Cache, ExactReads: opts.ExactReads})
-	if foreign, ok := errors.AsType[*archive.ForeignError](err); ok {
+	if foreign, ok := errors.AsType[*blockio.ForeignError](err); ok {
 		a, err = openForeign(ctx, foreign.Archive)
 	}
 	if err != nil {
@@ -102,7 +102,7 @@ func (r *Reader) Info() Info {
 	s := r.segment
 	info := Info{
 		Rows: int64(s.Rows), FirstRowID: s.First, LastRowID: s.Last, Bytes: s.Archive.Size(),
-		Stored: slices.Clone(s.Stored), Sections: slices.Clone(s.Archive.Sections()), Foreign: s.Archive.Foreign() != nil,
+		Stored: slices.Clone(s.Stored), Sections: slices.Clone(s.Archive.Sections), Foreign: s.Archive.Foreign() != nil,
 	}
 	for i := range s.Fields {
 		info.Fields = append(info.Fields, FieldInfo{s.Fields[i].Name, s.Fields[i].Distinct, s.Fields[i].Tokens})
@@ -125,6 +125,9 @@ func (r *Reader) Terms(ctx context.Context, field string, yield func(term string
 	})
 }
 
+// verifyCacheSize holds the lengths of some tens of millions of rows, which Verify returns to.
+const verifyCacheSize = 64 << 20
+
 // Verify reads the whole archive afresh, and checks every checksum and all that a search
 // trusts, the stored score bounds included.
 func (r *Reader) Verify(ctx context.Context) error {
@@ -136,7 +139,7 @@ func (r *Reader) Verify(ctx context.Context) error {
 	if err := r.segment.Archive.Verify(ctx); err != nil {
 		return err
 	}
-	whole, err := r.forScan(ctx)
+	whole, err := r.forScan(ctx, verifyCacheSize)
 	if err != nil {
 		return err
 	}
@@ -144,8 +147,8 @@ func (r *Reader) Verify(ctx context.Context) error {
 }
 
 // forScan returns a reader for one pass through all of the archive.
-func (r *Reader) forScan(ctx context.Context) (*Reader, error) {
-	a, err := r.segment.Archive.ForScan(ctx)
+func (r *Reader) forScan(ctx context.Context, cacheSize int64) (*Reader, error) {
+	a, err := r.segment.Archive.ForScan(ctx, cacheSize)
 	if err != nil {
 		return nil, err
 	}

@@ -272,7 +272,7 @@ func TestCancelledContextStopsEveryCall(t *testing.T) {
 		"Explain": errorOf(c.Explain(ctx, q, 0)),
 		"Rows":    errorOf(c.Rows(ctx, 0)),
 		"Verify":  c.Verify(ctx),
-		"Merge":   errorOf(engine.Merge(ctx, io.Discard, []engine.MergeInput{{Reader: c.Reader}}, engine.MergeOptions{})),
+		"Merge":   errorOf(engine.Merge(ctx, io.Discard, []engine.MergeInput{{Reader: c.Reader}}, engine.BuildOptions{})),
 	} {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", name, err)

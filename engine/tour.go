@@ -95,7 +95,7 @@ func (t *tour) admit(i int, r *Reader, release func(), keep bool) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	before, again := t.visited[i]
-	v := visit{identity: r.segment.Archive.Identity()}
+	v := visit{identity: r.segment.Archive.Identity}
 	if keep {
 		v.reader, v.release = r, release
 	}

@@ -106,7 +106,7 @@ func ReaderCalls(queries []query.Query, ids []int64) (calls []Call[*engine.Reade
 	add("Prewarm", func(ctx context.Context, r *engine.Reader) (string, error) { return "", r.Prewarm(ctx) })
 	add("Merge", func(ctx context.Context, r *engine.Reader) (string, error) {
 		var out bytes.Buffer
-		_, err := engine.Merge(ctx, &out, []engine.MergeInput{{Reader: r, Deleted: setOf(ids)}}, engine.MergeOptions{Threads: 1})
+		_, err := engine.Merge(ctx, &out, []engine.MergeInput{{Reader: r, Deleted: setOf(ids)}}, engine.BuildOptions{Threads: 1})
 		return printed(crc32.ChecksumIEEE(out.Bytes()), err)
 	})
 	add("Verify", func(ctx context.Context, r *engine.Reader) (string, error) { return "", r.Verify(ctx) })

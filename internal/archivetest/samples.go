@@ -125,7 +125,7 @@ var Samples = sync.OnceValue(func() (samples []Sample) {
 	rows := VariedRows(100, Dense)
 	half := must(Open(Build(rows[:50], "")))
 	inputs := []engine.MergeInput{{Reader: half, Deleted: setOf([]int64{3, 4})}, {Reader: half, Offset: 50}}
-	must(engine.Merge(context.Background(), &merged, inputs, engine.MergeOptions{}))
+	must(engine.Merge(context.Background(), &merged, inputs, engine.BuildOptions{}))
 	must(engine.Convert(context.Background(), &converted, bytes.NewReader(Native(fixture.Spec{Tokenizer: "ngram"}, rows[:30])), engine.BuildOptions{}))
 	return append(samples, NewSample("merged", merged.Bytes(), rows), NewSample("converted", converted.Bytes(), rows[:30]))
 })

@@ -1,31 +1,44 @@
-// Package blockio reads the checksummed blocks of an archive, in rounds and through the cache.
+// Package blockio reads the blocks of an archive: in rounds, checked once, and through the
+// cache. A section is a run of blocks, and a block is some bytes followed by their CRC-32C.
+// It knows nothing of what they hold.
+//
+// A Reader is safe for concurrent use. A Fetcher serves one goroutine.
 package blockio
 
-import "github.com/tarn/tarn/archive"
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
 
-// The types of blocks and their readers.
-type (
-	Block   = archive.Block
-	Decoder = archive.Decoder
-	Fetcher = archive.Fetcher
-	Options = archive.Options
-	Reader  = archive.Reader
-	Shelf   = archive.Shelf
+	"github.com/tarn/tarn/archive"
 )
 
 // ChecksumSize is how many bytes Seal adds to a block.
-const ChecksumSize = archive.ChecksumSize
+const ChecksumSize = crc32.Size
 
-// The functions on them.
-var (
-	Open     = archive.Open
-	NewShelf = archive.NewShelf
-	Seal     = archive.Seal
-	Corruptf = archive.Corruptf
-)
+// Corruptf returns an error that wraps archive.ErrCorrupt and says what is wrong.
+func Corruptf(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", archive.ErrCorrupt, fmt.Sprintf(format, args...))
+}
 
-// Cached returns the value kept for an offset, or nil.
-func Cached[T any](f *Fetcher, offset int64) *T { return archive.Cached[T](f, offset) }
+// A Block is a range of the file that ends in the checksum of the rest.
+type Block struct {
+	Offset int64
+	Size   int64
+}
 
-// Load returns a block's value, reading it along with all that is wanted.
-func Load[T any](f *Fetcher, b Block, decode Decoder) *T { return archive.Load[T](f, b, decode) }
+// End returns the offset just past the block.
+func (b Block) End() int64 { return b.Offset + b.Size }
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Seal makes a block of buf[start:] by appending its checksum.
+func Seal(buf []byte, start int) []byte {
+	return binary.LittleEndian.AppendUint32(buf, crc32.Checksum(buf[start:], castagnoli))
+}
+
+// unseal returns a block's content, and whether it passed its checksum.
+func unseal(block []byte) ([]byte, bool) {
+	n := len(block) - ChecksumSize
+	return block[:n], crc32.Checksum(block[:n], castagnoli) == binary.LittleEndian.Uint32(block[n:])
+}

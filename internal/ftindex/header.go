@@ -25,12 +25,12 @@ const (
 
 // An Index is a foreign archive whose header has been read.
 type Index struct {
-	file *archive.Foreign
+	file *blockio.Foreign
 	head []byte // the envelope and the header
 }
 
 // Open reads what it still needs of the header, and no more.
-func Open(ctx context.Context, file *archive.Foreign) (*Index, error) {
+func Open(ctx context.Context, file *blockio.Foreign) (*Index, error) {
 	start := file.Start
 	if len(start) < envelopeSize {
 		return nil, blockio.Corruptf("the file ends before byte %d", envelopeSize)

@@ -8,6 +8,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/internal/blockio"
+	"github.com/tarn/tarn/internal/idset"
 	"github.com/tarn/tarn/internal/wire"
 	"github.com/tarn/tarn/postings"
 )
@@ -186,7 +187,7 @@ func (n *Numbering) Filter(fetcher *blockio.Fetcher, dst *postings.Bitmap, ids *
 	keys := postings.Keys(n.Docs)
 	if !n.listed {
 		if ids.GetSizeInBytes() > uint64(keys+8)*postings.ContainerDocs/4 { // mostly other archives' ids
-			ids = Clip(ids, n.First, n.Last)
+			ids = idset.Clip(ids, n.First, n.Last)
 		}
 		fetcher.Fail(dst.Load(ids, uint64(n.base), keys))
 		return
@@ -210,17 +211,6 @@ func (n *Numbering) Filter(fetcher *blockio.Fetcher, dst *postings.Bitmap, ids *
 			}
 		}
 	}
-}
-
-// Clip returns those of some ids that lie from first to last.
-func Clip(ids *roaring64.Bitmap, first, last int64) *roaring64.Bitmap {
-	const narrow = 1 << 28 // a range costs a container for each 65,536 ids
-	if last-first >= narrow {
-		return ids
-	}
-	clipped := roaring64.New()
-	clipped.AddRange(uint64(first), uint64(last)+1)
-	return roaring64.And(ids, clipped)
 }
 
 // Has reports whether a document exists.

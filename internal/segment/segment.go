@@ -131,11 +131,11 @@ func (s *Segment) readSchema(in *wire.Reader) error {
 
 // Open reads what the head of an archive says. It does no I/O.
 func Open(a *blockio.Reader) (*Segment, error) {
-	s := &Segment{Archive: a, sections: a.Sections()[1:]}
+	s := &Segment{Archive: a, sections: a.Sections[1:]}
 	if !slices.EqualFunc(s.sections, sectionNames[:], func(s archive.Section, name string) bool { return s.Name == name }) {
 		return nil, blockio.Corruptf("its sections are not those of a full-text index")
 	}
-	in := &wire.Reader{Rest: a.Meta()}
+	in := &wire.Reader{Rest: a.Meta}
 	if err := s.readSchema(in); err != nil {
 		return nil, err
 	}

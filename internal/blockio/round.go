@@ -1,12 +1,14 @@
-package archive
+package blockio
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/cache"
 )
 
 const (
@@ -18,8 +20,6 @@ const (
 	maxRead = 4 << 20
 	// maxBlock is the largest block that a writer makes, with room to spare.
 	maxBlock = 1 << 30
-	// maxParallelReads bounds one round's requests to a remote source.
-	maxParallelReads = 128
 )
 
 // A request is one block of a round.
@@ -28,49 +28,38 @@ type request struct {
 	decode Decoder
 	value  any
 	size   int
+	flight *cache.Flight // if another search is reading it
 }
-
-// parallel reports whether reads wait long enough to be worth a goroutine each.
-func (r *Reader) parallel() bool { return r.remote != nil || r.slow.Load() }
-
-// distant reports whether the number of reads counts for more than their size.
-func (r *Reader) distant() bool { return r.parallel() || r.exact }
 
 // fetch fills in the requests' values. It reads the blocks that no other search
 // is reading, then waits for the rest. If the other search fails or is
 // cancelled, this one reads those blocks itself.
 func (r *Reader) fetch(ctx context.Context, requests []request) error {
 	slices.SortFunc(requests, func(a, b request) int { return cmp.Compare(a.Offset, b.Offset) })
-	for {
+	for again := true; again; {
 		mine := make([]*request, 0, len(requests))
-		var others []<-chan struct{}
 		for i := range requests {
-			q := &requests[i]
-			if q.value != nil {
-				continue
-			}
-			value, done := r.cache.claim(blockKey{r.id, q.Offset})
-			switch {
-			case value != nil:
-				q.value = value
-				r.hits.Add(1)
-			case done != nil:
-				others = append(others, done)
-			default:
-				mine = append(mine, q)
+			if q := &requests[i]; q.value == nil {
+				if q.value, q.flight = r.cache.Claim(r.key(q.Offset)); q.value == nil && q.flight == nil {
+					mine = append(mine, q)
+				} else {
+					r.hits.Add(1)
+				}
 			}
 		}
-		if err := r.readRound(ctx, mine); err != nil || len(others) == 0 {
+		err := r.readRound(ctx, mine)
+		again = false
+		for i := 0; i < len(requests) && err == nil; i++ {
+			if q := &requests[i]; q.value == nil {
+				q.value, err = q.flight.Wait(ctx)
+				again, q.size = again || q.value == nil, int(q.Size)
+			}
+		}
+		if err != nil {
 			return err
 		}
-		for _, done := range others {
-			select {
-			case <-done:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
 	}
+	return nil
 }
 
 // readRound reads claimed blocks, which are in file order, and settles them.
@@ -80,35 +69,22 @@ func (r *Reader) readRound(ctx context.Context, requests []*request) error {
 	}
 	defer func() {
 		for _, q := range requests {
-			r.cache.settle(blockKey{r.id, q.Offset}, q.value, q.size)
+			r.cache.Settle(r.key(q.Offset), q.value, q.size)
 		}
 	}()
-	r.rounds.Add(1)
 	r.misses.Add(int64(len(requests)))
-	if !r.parallel() {
-		for rest := requests; len(rest) > 0; {
-			n := r.joinable(rest)
-			if err := r.readJoined(ctx, rest[:n]); err != nil {
-				return err
-			}
-			rest = rest[n:]
-		}
-		return nil
-	}
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(maxParallelReads)
+	var reads [][]*request
 	for rest := requests; len(rest) > 0; {
-		joined := rest[:r.joinable(rest)]
-		group.Go(func() error { return r.readJoined(groupCtx, joined) })
-		rest = rest[len(joined):]
+		n := r.joinable(rest)
+		reads, rest = append(reads, rest[:n]), rest[n:]
 	}
-	return group.Wait()
+	return r.source.round(ctx, len(reads), func(ctx context.Context, i int) error { return r.readJoined(ctx, reads[i]) })
 }
 
 // joinable returns how many of the first requests one read should serve.
 func (r *Reader) joinable(requests []*request) int {
 	gap := int64(localGap)
-	if r.distant() {
+	if r.source.distant() {
 		gap = distantGap
 	}
 	n := 1
@@ -122,10 +98,15 @@ func (r *Reader) joinable(requests []*request) int {
 }
 
 func (r *Reader) readJoined(ctx context.Context, requests []*request) error {
-	start := requests[0].Offset
-	buf := borrowBuffer(int(requests[len(requests)-1].End() - start))
+	start, end := requests[0].Offset, requests[len(requests)-1].End()
+	if end-start > maxRead {
+		if err := r.source.reaches(ctx, end); err != nil {
+			return err
+		}
+	}
+	buf := borrowBuffer(int(end - start))
 	defer returnBuffer(buf)
-	if err := r.readFull(ctx, *buf, start); err != nil {
+	if err := archive.ReadFull(ctx, &r.source, *buf, start); err != nil {
 		return err
 	}
 	for _, q := range requests {
@@ -140,6 +121,17 @@ func (r *Reader) readJoined(ctx context.Context, requests []*request) error {
 		q.value, q.size = value, size
 	}
 	return nil
+}
+
+// place adds to err the section and offset of the block that caused it.
+func (r *Reader) place(b Block, err error) error {
+	var name string
+	for _, s := range r.Sections {
+		if s.Offset <= b.Offset {
+			name = s.Name
+		}
+	}
+	return fmt.Errorf("%w (section %q, block at byte %d)", err, name, b.Offset)
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}

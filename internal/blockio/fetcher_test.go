@@ -1,10 +1,12 @@
-package archive
+package blockio
 
 import (
 	"bytes"
 	"errors"
 	"math"
 	"testing"
+
+	"github.com/tarn/tarn/archive"
 )
 
 func TestABlockOutsideTheFileIsDamage(t *testing.T) {
@@ -13,7 +15,7 @@ func TestABlockOutsideTheFileIsDamage(t *testing.T) {
 	for _, b := range []Block{{-1, 10}, {0, -1}, {0, ChecksumSize - 1}, {size - 9, 10}, {math.MaxInt64, 10}, {1, math.MaxInt64}} {
 		var f Fetcher
 		f.Begin(t.Context(), r)
-		if got := Load[[]byte](&f, b, keepBytes); got != nil || !errors.Is(f.End(), ErrCorrupt) {
+		if got := Load[[]byte](&f, b, keepBytes); got != nil || !errors.Is(f.End(), archive.ErrCorrupt) {
 			t.Errorf("%+v is not refused", b)
 		}
 	}
@@ -28,7 +30,7 @@ func TestABlockIsOneThingOnly(t *testing.T) {
 	if Load[int](&f, s.blocks[0], func([]byte) (any, int, error) { return new(1), 8, nil }) != nil {
 		t.Fatal("bytes came back as a number")
 	}
-	wantError(t, f.End(), ErrCorrupt)
+	wantError(t, f.End(), archive.ErrCorrupt)
 }
 
 func TestTheFirstFailureSticksUntilTheSearchEnds(t *testing.T) {

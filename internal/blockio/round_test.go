@@ -1,4 +1,4 @@
-package archive
+package blockio
 
 import (
 	"bytes"
@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/tarn/tarn/archive"
 )
 
 const latency = 20 * time.Millisecond
@@ -50,13 +52,13 @@ func (s exactSource) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 // cost returns what an action adds to a reader's counters.
-func cost(r *Reader, action func()) Stats {
+func cost(r *Reader, action func()) archive.Stats {
 	before := r.Stats()
 	action()
 	after := r.Stats()
-	return Stats{
-		after.Reads - before.Reads, after.Rounds - before.Rounds, after.Bytes - before.Bytes,
-		after.CacheHits - before.CacheHits, after.CacheMisses - before.CacheMisses,
+	return archive.Stats{
+		Reads: after.Reads - before.Reads, Rounds: after.Rounds - before.Rounds, Bytes: after.Bytes - before.Bytes,
+		CacheHits: after.CacheHits - before.CacheHits, CacheMisses: after.CacheMisses - before.CacheMisses,
 	}
 }
 
@@ -106,14 +108,14 @@ func TestNearBlocksAreReadTogether(t *testing.T) {
 			s := newSample(t, 1, "", c.size, c.gap, c.size)
 			src := map[string]io.ReaderAt{"local": bytes.NewReader(s.file), "exact": exactSource(s.file), "remote": newSlowSource(s)}[c.source]
 			r := open(t, src, Options{ExactReads: c.source == "exact"})
-			want := Stats{Reads: 2, Rounds: 1, Bytes: int64(2 * c.size), CacheMisses: 2}
+			want := archive.Stats{Reads: 2, Rounds: 1, Bytes: int64(2 * c.size), CacheMisses: 2}
 			if c.wantJoined {
 				want.Reads, want.Bytes = 1, int64(2*c.size+c.gap)
 			}
 			if got := cost(r, func() { check(t, s.load(t.Context(), r, 2, 0)) }); got != want {
 				t.Errorf("%+v: cold, %+v; want %+v", c, got, want)
 			}
-			if got := cost(r, func() { check(t, s.load(t.Context(), r, 2)) }); got != (Stats{CacheHits: 1}) {
+			if got := cost(r, func() { check(t, s.load(t.Context(), r, 2)) }); got != (archive.Stats{CacheHits: 1}) {
 				t.Errorf("%+v: warm, %+v; want one hit", c, got)
 			}
 		})
@@ -123,7 +125,7 @@ func TestNearBlocksAreReadTogether(t *testing.T) {
 func TestARoundTakesOneLatency(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSample(t, 1, "", slices.Repeat([]int{100, 2 * distantGap}, 5)...)
-		r := open(t, newSlowSource(s), Options{Cache: NewCache(0)})
+		r := open(t, newSlowSource(s), Options{Cache: archive.NewCache(0)})
 		start := time.Now()
 		got := cost(r, func() { check(t, s.load(t.Context(), r, 8, 0, 2, 4, 6, 0)) })
 		if got.Reads != 5 || got.Rounds != 1 || time.Since(start) != latency {
@@ -134,7 +136,7 @@ func TestARoundTakesOneLatency(t *testing.T) {
 
 func TestConcurrentSearchesShareOneFetch(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, cache := newSample(t, 1, "", 100), NewCache(1<<20)
+		s, cache := newSample(t, 1, "", 100), archive.NewCache(1<<20)
 		readers := []*Reader{open(t, newSlowSource(s), Options{Cache: cache}), open(t, newSlowSource(s), Options{Cache: cache})}
 		var searches sync.WaitGroup
 		for i := range 10 {

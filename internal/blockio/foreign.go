@@ -1,4 +1,4 @@
-package archive
+package blockio
 
 import (
 	"bytes"
@@ -6,12 +6,12 @@ import (
 	"io"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/errgroup"
+
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/cache"
 )
 
 const (
-	// foreignMagic starts an archive of Paimon's native engine.
-	foreignMagic = "PFTIDX01"
 	// foreignStart holds the header of a foreign archive of a dozen segments.
 	foreignStart = 8 << 10
 	// convertedOffset keys a converted archive in the cache. No block has it.
@@ -24,7 +24,8 @@ type Foreign struct {
 	// Start has the file's first bytes, which Open has read already.
 	Start []byte
 
-	file *Reader // with no head
+	source *source
+	cache  *cache.Table
 }
 
 // A ForeignError is what Open returns for a foreign archive. It wraps ErrFormat.
@@ -33,47 +34,34 @@ type ForeignError struct {
 }
 
 func (e *ForeignError) Error() string {
-	return ErrFormat.Error() + ", but one of Paimon's native engine"
+	return archive.ErrFormat.Error() + ", but one of Paimon's native engine"
 }
 
-func (e *ForeignError) Unwrap() error { return ErrFormat }
+func (e *ForeignError) Unwrap() error { return archive.ErrFormat }
 
-func isForeign(start []byte) bool { return bytes.HasPrefix(start, []byte(foreignMagic)) }
-
-// formatError explains a file that does not start as an archive does.
-func (r *Reader) formatError(start []byte) error {
-	if !isForeign(start) {
-		return ErrFormat
-	}
-	return &ForeignError{&Foreign{Start: bytes.Clone(start[:min(len(start), foreignStart)]), file: r}}
+// newForeign takes over from a reader that found no head.
+func newForeign(r *Reader, start []byte) *Foreign {
+	return &Foreign{Start: bytes.Clone(start[:min(len(start), foreignStart)]), source: &r.source, cache: r.cache}
 }
 
 // Read reads ranges of the file in one round. The caller must have bounded their sizes.
-func (f *Foreign) Read(ctx context.Context, ranges ...Section) ([][]byte, error) {
-	f.file.rounds.Add(1)
+func (f *Foreign) Read(ctx context.Context, ranges ...archive.Section) ([][]byte, error) {
 	data := make([][]byte, len(ranges))
-	var group errgroup.Group
-	for i, s := range ranges {
-		data[i] = make([]byte, s.Size)
-		read := func() error { return f.file.readFull(ctx, data[i], s.Offset) }
-		if f.file.remote != nil {
-			group.Go(read)
-		} else if err := read(); err != nil {
-			return nil, err
-		}
-	}
-	return data, group.Wait()
+	return data, f.source.round(ctx, len(ranges), func(ctx context.Context, i int) error {
+		data[i] = make([]byte, ranges[i].Size)
+		return archive.ReadFull(ctx, f.source, data[i], ranges[i].Offset)
+	})
 }
 
 // Open opens the archive that convert writes, and keeps it whole in the cache
 // under a hash of identity. It calls convert only if the cache has no such
 // archive and nobody else is making it.
 func (f *Foreign) Open(ctx context.Context, identity []byte, convert func(io.Writer) error) (*Reader, error) {
-	data, err := f.converted(ctx, blockKey{xxh3.Hash128(identity), convertedOffset}, convert)
+	data, err := f.converted(ctx, cache.Key{File: xxh3.Hash128(identity), Offset: convertedOffset}, convert)
 	if err != nil {
 		return nil, err
 	}
-	r, err := Open(ctx, bytes.NewReader(data), Options{Cache: f.file.cache})
+	r, err := Open(ctx, bytes.NewReader(data), Options{Cache: (*archive.Cache)(f.cache)})
 	if err != nil {
 		return nil, err
 	}
@@ -81,14 +69,15 @@ func (f *Foreign) Open(ctx context.Context, identity []byte, convert func(io.Wri
 	return r, nil
 }
 
-func (f *Foreign) converted(ctx context.Context, key blockKey, convert func(io.Writer) error) ([]byte, error) {
-	cache := f.file.cache
-	value, done := cache.claim(key)
-	for ; done != nil; value, done = cache.claim(key) {
-		select {
-		case <-done:
-		case <-ctx.Done():
-			return nil, ctx.Err()
+func (f *Foreign) converted(ctx context.Context, key cache.Key, convert func(io.Writer) error) ([]byte, error) {
+	value, flight := f.cache.Claim(key)
+	for flight != nil {
+		made, err := flight.Wait(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if value, flight = made, nil; made == nil {
+			value, flight = f.cache.Claim(key)
 		}
 	}
 	if value != nil {
@@ -96,7 +85,7 @@ func (f *Foreign) converted(ctx context.Context, key blockKey, convert func(io.W
 	}
 
 	var data []byte
-	defer func() { cache.settle(key, value, len(data)) }()
+	defer func() { f.cache.Settle(key, value, len(data)) }()
 	var out pieces
 	if err := convert(&out); err != nil {
 		return nil, err

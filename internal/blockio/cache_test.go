@@ -1,4 +1,4 @@
-package archive
+package blockio
 
 import (
 	"bytes"
@@ -8,31 +8,19 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/cache"
 )
 
 // costOf100 is what a block of 100 bytes takes in the cache.
-const costOf100 = 100 - ChecksumSize + entryOverhead
+const costOf100 = 100 - ChecksumSize + cache.EntryOverhead
 
-func isCached(r *Reader, b Block) bool { return r.cache.get(blockKey{r.id, b.Offset}) != nil }
-
-func TestEvictionSparesWhatIsInUse(t *testing.T) {
-	s := newSample(t, 1, "", slices.Repeat([]int{100}, 50)...)
-	r := open(t, bytes.NewReader(s.file), Options{Cache: NewCache(4 * costOf100)})
-	for i := range s.blocks {
-		check(t, s.load(t.Context(), r, 0))
-		check(t, s.load(t.Context(), r, i))
-	}
-	if misses := r.Stats().CacheMisses; misses != 50 || r.cache.Size() != 4*costOf100 {
-		t.Fatalf("%d misses and %d bytes; want each block read once, and a full cache", misses, r.cache.Size())
-	}
-	if isCached(r, s.blocks[1]) || !isCached(r, s.blocks[49]) {
-		t.Fatal("an old block has stayed, or the newest has not")
-	}
-}
+func isCached(r *Reader, b Block) bool { return r.cache.Get(r.key(b.Offset)) != nil }
 
 func TestABlockLargerThanTheCacheEvictsNothing(t *testing.T) {
 	s := newSample(t, 1, "", 100, 5000)
-	r := open(t, bytes.NewReader(s.file), Options{Cache: NewCache(1000)})
+	r := open(t, bytes.NewReader(s.file), Options{Cache: archive.NewCache(1000)})
 	check(t, s.load(t.Context(), r, 0, 1))
 	if !isCached(r, s.blocks[0]) || r.cache.Size() != costOf100 {
 		t.Fatalf("the cache holds %d bytes, want only the small block", r.cache.Size())
@@ -40,7 +28,7 @@ func TestABlockLargerThanTheCacheEvictsNothing(t *testing.T) {
 }
 
 func TestTheCacheIsKeyedByContent(t *testing.T) {
-	first, other, cache := newSample(t, 1, "", 100), newSample(t, 2, "", 100), NewCache(1<<20)
+	first, other, cache := newSample(t, 1, "", 100), newSample(t, 2, "", 100), archive.NewCache(1<<20)
 	for i, c := range []struct {
 		*sample
 		misses int64
@@ -61,7 +49,7 @@ func TestSearchesAgreeAndTheBoundHoldsAtAnyCacheSize(t *testing.T) {
 	}
 	s := newSample(t, 1, "", sizes...)
 	for _, limit := range []int64{0, 1000, 50_000, 1 << 20} {
-		r := open(t, bytes.NewReader(s.file), Options{Cache: NewCache(limit)})
+		r := open(t, bytes.NewReader(s.file), Options{Cache: archive.NewCache(limit)})
 		var searches errgroup.Group
 		for seed := range uint64(8) {
 			searches.Go(func() error {

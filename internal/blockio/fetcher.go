@@ -1,9 +1,6 @@
-package archive
+package blockio
 
-import (
-	"context"
-	"fmt"
-)
+import "context"
 
 const (
 	// maxRound is how many bytes may be wanted ahead of need at one time.
@@ -33,7 +30,7 @@ type Fetcher struct {
 	wanted      []request
 	wantedBytes int64
 	held        map[int64]any // by offset; nil for a block that is only wanted
-	heldBytes   int
+	heldBytes   int64
 }
 
 // Begin readies f for a search of r.
@@ -74,18 +71,17 @@ func (f *Fetcher) Stopped() bool {
 
 // Distant reports whether a round costs so much that blocks which might be
 // needed are worth fetching early.
-func (f *Fetcher) Distant() bool { return f.reader.distant() }
+func (f *Fetcher) Distant() bool { return f.reader.source.distant() }
 
 // Cached returns the value kept for an offset, or nil. Callers try it first, so
 // that a hit does not pay for making a Decoder.
 func Cached[T any](f *Fetcher, offset int64) *T {
-	value := f.reader.cache.get(blockKey{f.reader.id, offset})
 	if len(f.held) > 0 {
-		if held := f.held[offset]; held != nil {
-			value, f.hits = held, f.hits-1 // it was counted when it was fetched
+		if held, ok := f.held[offset].(*T); ok {
+			return held // it was counted when it was fetched
 		}
 	}
-	typed, ok := value.(*T)
+	typed, ok := f.reader.cache.Get(f.reader.key(offset)).(*T)
 	if ok {
 		f.hits++
 	}
@@ -95,12 +91,13 @@ func Cached[T any](f *Fetcher, offset int64) *T {
 // Keep caches a value that was made from the bytes at offset, which lie inside
 // a block that has passed its checksum.
 func (f *Fetcher) Keep(offset int64, value any, size int) {
-	f.reader.cache.put(blockKey{f.reader.id, offset}, value, size)
+	f.reader.cache.Put(f.reader.key(offset), value, size)
 }
 
 // Want adds a block to the next round, and reports whether there was room.
+// There always is for the first.
 func (f *Fetcher) Want(b Block, decode Decoder) bool {
-	if f.wantedBytes+b.Size > maxRound {
+	if len(f.wanted) > 0 && b.Size > maxRound-f.wantedBytes {
 		return false
 	}
 	f.enqueue(b, decode)
@@ -141,25 +138,14 @@ func (f *Fetcher) Flush() {
 	if len(f.wanted) == 0 || f.Stopped() {
 		return
 	}
-	if f.heldBytes > min(maxHeld, max(maxRound, int(f.reader.cache.limit))) {
+	if f.heldBytes > min(maxHeld, max(maxRound, f.reader.cache.Limit())) {
 		f.held, f.heldBytes = make(map[int64]any), 0
 	}
 	f.Fail(f.reader.fetch(f.ctx, f.wanted))
 	for i := range f.wanted {
 		f.held[f.wanted[i].Offset] = f.wanted[i].value
-		f.heldBytes += f.wanted[i].size
+		f.heldBytes += int64(f.wanted[i].size)
 	}
 	clear(f.wanted)
 	f.wanted, f.wantedBytes = f.wanted[:0], 0
-}
-
-// place adds to err the section and offset of the block that caused it.
-func (r *Reader) place(b Block, err error) error {
-	name := headName
-	for _, s := range r.sections {
-		if s.Offset <= b.Offset {
-			name = s.Name
-		}
-	}
-	return fmt.Errorf("%w (section %q, block at byte %d)", err, name, b.Offset)
 }
