@@ -13,7 +13,11 @@ import (
 // ErrNoRow is wrapped by the error for an id that no row has.
 var ErrNoRow = errors.New("no such row")
 
-func noRow(id int64) error { return fmt.Errorf("row %d: %w", id, ErrNoRow) }
+// A noRowError is an id that no row has.
+type noRowError int64
+
+func (id noRowError) Error() string { return fmt.Sprintf("row %d: %v", int64(id), ErrNoRow) }
+func (noRowError) Unwrap() error    { return ErrNoRow }
 
 // A Row is the stored values of a row, in the order in which they were added.
 type Row []Field
@@ -78,7 +82,7 @@ func (r *Reader) Rows(ctx context.Context, ids ...int64) ([]Row, error) {
 		for i, id := range ids {
 			var ok bool
 			if docs[i], ok = s.Doc(f, id); !ok {
-				f.Fail(noRow(id))
+				f.Fail(noRowError(id))
 			}
 			s.WantRow(f, docs[i])
 		}
@@ -88,7 +92,7 @@ func (r *Reader) Rows(ctx context.Context, ids ...int64) ([]Row, error) {
 				rows[i] = append(rows[i], Field(value))
 			}
 			if !ok {
-				f.Fail(noRow(ids[i]))
+				f.Fail(noRowError(ids[i]))
 			}
 		}
 	})

@@ -14,7 +14,6 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/archive"
-	"github.com/tarn/tarn/internal/idset"
 )
 
 // A Shard is one of several archives that are searched as one.
@@ -22,7 +21,7 @@ type Shard struct {
 	// Name starts the shard's errors.
 	Name string
 	// Open is called when a search needs the shard. What it returns is closed afterwards,
-	// if it is an io.Closer.
+	// if it is an io.Closer. The context lasts until then.
 	Open func(ctx context.Context) (io.ReaderAt, error)
 	// Reader, if not nil, is used in place of Open.
 	Reader *Reader
@@ -78,6 +77,11 @@ func NewShards(shards []Shard, opts ShardOptions) (*Shards, error) {
 		if shard.First < 0 || shard.Offset < 0 {
 			return nil, fmt.Errorf("%s has a negative offset or first row id", shard.Name)
 		}
+		if shard.Reader != nil {
+			if err := shard.checkIDs(shard.Reader); err != nil {
+				return nil, fmt.Errorf("%s: %w", shard.Name, err)
+			}
+		}
 		if shard.First <= shard.Last {
 			s.byID = append(s.byID, i)
 		}
@@ -91,45 +95,27 @@ func NewShards(shards []Shard, opts ShardOptions) (*Shards, error) {
 	return s, nil
 }
 
-// Reader opens shard number i. Call release when done with the reader.
-func (s *Shards) Reader(ctx context.Context, i int) (r *Reader, release func(), err error) {
-	shard := &s.shards[i]
-	r, release = shard.Reader, func() {}
-	if r == nil {
-		if r, release, err = s.open(ctx, i); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", shard.Name, err)
-		}
-	}
+// checkIDs makes sure that a shard covers the rows of its archive.
+func (shard *Shard) checkIDs(r *Reader) error {
 	seg := r.segment
 	if seg.Rows > 0 && (seg.Last > math.MaxInt64-shard.Offset || seg.First+shard.Offset < shard.First || seg.Last+shard.Offset > shard.Last) {
-		release()
-		return nil, nil, fmt.Errorf("%s: it holds the row ids %d to %d, which with its offset of %d are not within %d to %d",
-			shard.Name, seg.First, seg.Last, shard.Offset, shard.First, shard.Last)
+		return fmt.Errorf("it holds the row ids %d to %d, which with its offset of %d are not within %d to %d",
+			seg.First, seg.Last, shard.Offset, shard.First, shard.Last)
 	}
-	return r, release, nil
+	return nil
 }
 
-func (s *Shards) open(ctx context.Context, i int) (*Reader, func(), error) {
-	src, err := s.shards[i].Open(ctx)
+// Reader opens the shard that was number i of those given to NewShards. Call release when
+// done with the reader.
+func (s *Shards) Reader(ctx context.Context, i int) (r *Reader, release func(), err error) {
+	if i < 0 || i >= len(s.shards) {
+		return nil, nil, fmt.Errorf("there is no shard %d among %d", i, len(s.shards))
+	}
+	v, err := s.visit(ctx, i)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("%s: %w", s.shards[i].Name, err)
 	}
-	closeSource := func() {
-		if closer, ok := src.(io.Closer); ok {
-			_ = closer.Close() // it was only read
-		}
-	}
-	r, err := Open(ctx, src, ReaderOptions{Cache: s.opts.Cache, ExactReads: s.opts.ExactReads})
-	if err != nil {
-		closeSource()
-		return nil, nil, err
-	}
-	return r, func() {
-		closeSource()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.stats[i].Add(r.Stats())
-	}, nil
+	return v.Reader, sync.OnceFunc(v.end), nil
 }
 
 // Stats sums the counters of all shards. Rounds is the most that any one has made.
@@ -155,12 +141,4 @@ func (s *Shards) covering(id int64) (shard int, ok bool) {
 		return 0, false
 	}
 	return s.byID[at], true
-}
-
-// own returns those of some global ids that a shard covers, as its own ids.
-func (shard *Shard) own(ids *roaring64.Bitmap) *roaring64.Bitmap {
-	if ids == nil {
-		return nil
-	}
-	return idset.Shift(idset.Clip(ids, max(shard.First, shard.Offset), shard.Last), -shard.Offset)
 }

@@ -202,6 +202,62 @@ func TestShardsAreReadTogetherWithinABound(t *testing.T) {
 	}
 }
 
+func TestSharedStatisticsReopenOnlyWhatTheyMustRead(t *testing.T) {
+	f := split(table(nil, append(slices.Repeat([]string{"x"}, 100), slices.Repeat([]string{"y"}, 400)...)...), 100)
+	s := f.search(engine.ShardOptions{SharedStatistics: true, Parallel: 2})
+	for _, want := range []int{6, 11} { // at first, the shard with the word has postings to read
+		must(s.Search(t.Context(), &query.Match{Text: "x", Fuzziness: 1, PrefixLength: 1}, engine.SearchOptions{}))
+		if len(f.opened) != want || f.open != 0 {
+			t.Errorf("opened %v, and %d are still open", f.opened, f.open)
+		}
+	}
+}
+
+func TestAShardThatIsReplacedDuringASearchFailsIt(t *testing.T) {
+	texts := slices.Repeat([]string{"x"}, 100)
+	other := append([]string{"y"}, texts[1:]...)
+	for _, versions := range [][][]byte{{table(nil, texts...).data, table(nil, other...).data}, {foreignArchive(texts...), foreignArchive(other...)}} {
+		shards := []engine.Shard{{Reader: open(versions[0]), Offset: 100}, {Last: 99, Open: func(context.Context) (io.ReaderAt, error) {
+			defer func() { versions = versions[1:] }()
+			return bytes.NewReader(versions[0]), nil
+		}}}
+		s := must(engine.NewShards(shards, engine.ShardOptions{Cache: cold().Cache, SharedStatistics: true, Parallel: 1}))
+		_, err := s.Search(t.Context(), query.AnyWord("", "x"), engine.SearchOptions{})
+		wantError(t, err, "replaced")
+	}
+}
+
+// A boundSource keeps the context that it was opened with.
+type boundSource struct {
+	ctx  context.Context
+	data []byte
+}
+
+func (s boundSource) ReadAt(p []byte, offset int64) (int, error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return bytes.NewReader(s.data).ReadAt(p, offset)
+}
+
+func TestASourceMayKeepItsContext(t *testing.T) {
+	data := table(nil, slices.Repeat([]string{"x"}, 100)...).data
+	bind := func(ctx context.Context) (io.ReaderAt, error) { return boundSource{ctx, data}, nil }
+	shards := []engine.Shard{{Open: bind, Last: 99}, {Open: bind, Offset: 100, First: 100, Last: 199}}
+	s := must(engine.NewShards(shards, engine.ShardOptions{Cache: cold().Cache, SharedStatistics: true}))
+	if hits, err := s.Search(t.Context(), query.AnyWord("", "x"), engine.SearchOptions{}); err != nil || len(hits) != 10 {
+		t.Errorf("got %v, %v", hits, err)
+	}
+}
+
+func TestAMissingRowIsNamedByItsGlobalID(t *testing.T) {
+	s := must(engine.NewShards([]engine.Shard{{Reader: table(nil, "x").Reader, Offset: 100, First: 100, Last: 199}}, engine.ShardOptions{}))
+	_, err := s.Rows(t.Context(), 100, 107)
+	if wantError(t, err, "row 107"); !errors.Is(err, engine.ErrNoRow) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestColdShardsTakeThreeRounds(t *testing.T) {
 	t.Parallel()
 	rows := zipfRows(seeded(t), trials(40_000), 10, 50_000)
@@ -234,4 +290,6 @@ func TestShardsThatDoNotFitAreRefused(t *testing.T) {
 	wantError(t, search(engine.ShardOptions{SharedStatistics: true}, first, other), "option stem")
 	other.Offset, other.First = 1, 1
 	wantError(t, search(engine.ShardOptions{}, first, other), "overlap")
+	wantError(t, search(engine.ShardOptions{}, engine.Shard{Reader: first.Reader, Offset: math.MaxInt64}), "not within")
+	wantError(t, search(engine.ShardOptions{}, engine.Shard{Reader: first.Reader, First: 1}), "not within")
 }

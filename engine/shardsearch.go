@@ -93,18 +93,21 @@ func (s *Shards) Rows(ctx context.Context, ids ...int64) ([]Row, error) {
 	for at, id := range ids {
 		i, ok := s.covering(id)
 		if !ok {
-			return nil, noRow(id)
+			return nil, noRowError(id)
 		}
 		places[i] = append(places[i], at)
 	}
-	t, rows := s.newTour(), make([]Row, len(ids))
+	t, rows := s.newTour(ctx), make([]Row, len(ids))
 	defer t.end()
-	err := t.each(ctx, slices.Sorted(maps.Keys(places)), func(ctx context.Context, i int, r *Reader) error {
+	err := t.each(slices.Sorted(maps.Keys(places)), func(ctx context.Context, i int, r *Reader) error {
 		var own []int64
 		for _, at := range places[i] {
 			own = append(own, ids[at]-s.shards[i].Offset)
 		}
 		found, err := r.Rows(ctx, own...)
+		if missing, ok := errors.AsType[noRowError](err); ok {
+			return missing + noRowError(s.shards[i].Offset)
+		}
 		for n, row := range found {
 			rows[places[i][n]] = row
 		}
@@ -118,13 +121,13 @@ func (s *Shards) Rows(ctx context.Context, ids ...int64) ([]Row, error) {
 
 // inShard runs a query on one shard, under the statistics that a search would have.
 func (s *Shards) inShard(ctx context.Context, q query.Query, i int, do func(context.Context, *Reader, *bm25.Request) error) error {
-	t := s.newTour()
+	t := s.newTour(ctx)
 	defer t.end()
-	statistics, err := t.statistics(ctx, q)
+	statistics, err := t.statistics(q)
 	if err != nil {
 		return err
 	}
-	return t.each(ctx, []int{i}, func(ctx context.Context, _ int, r *Reader) error {
+	return t.each([]int{i}, func(ctx context.Context, _ int, r *Reader) error {
 		return do(ctx, r, &bm25.Request{Query: q, Statistics: statistics})
 	})
 }

@@ -60,11 +60,11 @@ type Reader struct {
 // the error is a *ForeignError.
 func Open(ctx context.Context, src io.ReaderAt, opts Options) (*Reader, error) {
 	r := &Reader{source: source{file: src, exact: opts.ExactReads}, cache: tableOf(opts.Cache)}
-	r.source.remote, _ = src.(archive.ContextReaderAt)
+	_, r.source.remote = src.(archive.ContextReaderAt)
 	guess := nearHeadGuess
 	if opts.ExactReads {
 		guess = exactHeadGuess
-	} else if r.source.remote != nil {
+	} else if r.source.remote {
 		guess = headGuess
 	}
 	buf := borrowBuffer(guess)
@@ -89,6 +89,28 @@ func Open(ctx context.Context, src io.ReaderAt, opts Options) (*Reader, error) {
 }
 
 func (r *Reader) key(offset int64) cache.Key { return cache.Key{File: r.id, Offset: offset} }
+
+// ErrReplaced means that a file is no longer the archive that it was.
+var ErrReplaced = errors.New("the file was replaced while it was being read")
+
+// Suspend says that the source is closed. If a block has to be read after all, the reader gets
+// another from open, and checks that it has the same head. No call may be under way.
+func (r *Reader) Suspend(ctx context.Context, open func(context.Context) (io.ReaderAt, error)) {
+	s := &r.source
+	s.resume = sync.OnceValue(func() (err error) {
+		if s.file, err = open(ctx); err != nil {
+			return err
+		}
+		head := make([]byte, r.Sections[0].Offset+r.Sections[0].Size)
+		s.rounds.Add(1)
+		s.reads.Add(1)
+		s.bytes.Add(int64(len(head)))
+		if err = archive.ReadFull(ctx, s.file, head, 0); err == nil && xxh3.Hash128(head) != r.id {
+			return ErrReplaced
+		}
+		return err
+	})
+}
 
 // Stats returns the reader's counters. For a converted archive, the reads are
 // those of the foreign file.

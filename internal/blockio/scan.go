@@ -21,7 +21,7 @@ func (r *Reader) ForScan(ctx context.Context, cacheSize int64) (*Reader, error) 
 	src := &readAhead{ctx: ctx, reader: r, windows: make([]window, len(r.Sections))}
 	scan, err := Open(ctx, src, Options{Cache: archive.NewCache(cacheSize), ExactReads: true})
 	if err == nil && scan.id != r.id {
-		return nil, Corruptf("the file has changed since it was opened")
+		return nil, ErrReplaced
 	}
 	return scan, err
 }

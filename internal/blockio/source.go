@@ -21,8 +21,9 @@ const (
 // A source counts the reads of a file, and knows what they cost.
 type source struct {
 	file   io.ReaderAt
-	remote archive.ContextReaderAt // file, if it takes a context
+	remote bool // file takes a context
 	exact  bool
+	resume func() error // if not nil, is called before each read
 
 	slow                 atomic.Bool // whether the last read was
 	reads, rounds, bytes atomic.Int64
@@ -36,8 +37,13 @@ func (s *source) ReadAtContext(ctx context.Context, p []byte, offset int64) (n i
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	if s.remote != nil {
-		n, err = s.remote.ReadAtContext(ctx, p, offset)
+	if s.resume != nil {
+		if err := s.resume(); err != nil {
+			return 0, err
+		}
+	}
+	if s.remote {
+		n, err = archive.ReadAt(ctx, s.file, p, offset)
 	} else {
 		start := time.Now()
 		n, err = s.file.ReadAt(p, offset)
@@ -55,7 +61,7 @@ func (s *source) reaches(ctx context.Context, size int64) error {
 }
 
 // parallel reports whether reads wait long enough to be worth a goroutine each.
-func (s *source) parallel() bool { return s.remote != nil || s.slow.Load() }
+func (s *source) parallel() bool { return s.remote || s.slow.Load() }
 
 // distant reports whether the number of reads counts for more than their size.
 func (s *source) distant() bool { return s.parallel() || s.exact }

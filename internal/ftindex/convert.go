@@ -7,10 +7,9 @@ import (
 	"math"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/internal/blockio"
+	"github.com/tarn/tarn/internal/parallel"
 	"github.com/tarn/tarn/internal/segment"
 )
 
@@ -57,8 +56,7 @@ func (x *Index) convert(ctx context.Context, out io.Writer, config segment.Confi
 
 	c := &conversion{catalog: catalog}
 	c.allowance.Store(allowance(catalog.size))
-	group, decoding := errgroup.WithContext(ctx)
-	group.SetLimit(builder.Threads)
+	group, decoding := parallel.NewGroup(ctx, builder.Threads)
 	for _, s := range catalog.segments {
 		// Reads stay on the caller's goroutine, as those of a search do.
 		files, err := x.readFiles(decoding, catalog, s, segmentFiles...)

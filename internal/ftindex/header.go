@@ -145,7 +145,7 @@ func (c *config) options() (*tokenize.Options, error) {
 	}
 	options, err := tokenize.ParseOptions(values)
 	if err != nil {
-		return nil, fmt.Errorf("the archive of Paimon's native engine cannot be read: %w", err)
+		return nil, fmt.Errorf("%w: Paimon's native engine wrote it with options that Tarn cannot use: %w", archive.ErrVersion, err)
 	}
 	return options, nil
 }

@@ -42,6 +42,8 @@ const (
 
 var sectionNames = [...]string{"lengths", "terms", "postings", "positions", "ids", "rows"}
 
+var errMalformedHead = blockio.Corruptf("the head is malformed")
+
 // A Segment is an open archive.
 type Segment struct {
 	Archive *blockio.Reader
@@ -122,16 +124,20 @@ func (s *Segment) readSchema(in *wire.Reader) error {
 	for range in.Int(MaxColumns) {
 		s.Stored = append(s.Stored, string(in.Bytes()))
 	}
+	if in.Bad {
+		return errMalformedHead
+	}
 	var err error
-	if s.Options, err = tokenize.ParseOptions(values); err != nil {
-		return blockio.Corruptf("its options are not valid: %v", err)
+	if s.Options, err = tokenize.ParseOptions(values); err != nil { // the head has passed its checksum
+		return fmt.Errorf("%w: it has an option that this Tarn does not know: %w", archive.ErrVersion, err)
 	}
 	return nil
 }
 
-// Open reads what the head of an archive says. It does no I/O.
+// Open reads what the head of an archive says. It does no I/O. It passes over any further
+// sections, and any further bytes of the head, which a later Tarn may add.
 func Open(a *blockio.Reader) (*Segment, error) {
-	s := &Segment{Archive: a, sections: a.Sections[1:]}
+	s := &Segment{Archive: a, sections: a.Sections[1:min(len(a.Sections), 1+len(sectionNames))]}
 	if !slices.EqualFunc(s.sections, sectionNames[:], func(s archive.Section, name string) bool { return s.Name == name }) {
 		return nil, blockio.Corruptf("its sections are not those of a full-text index")
 	}
@@ -166,8 +172,8 @@ func Open(a *blockio.Reader) (*Segment, error) {
 	rows := s.sections[rowsSection]
 	size := in.Int64(rows.Size)
 	s.storedDirectory = blockio.Block{Offset: rows.Offset + rows.Size - size, Size: size}
-	if !in.Done() || s.sections[lengthsSection].Size != int64(len(s.Fields))*s.Fields[0].lengthsSize() {
-		return nil, blockio.Corruptf("the head is malformed")
+	if in.Bad || s.sections[lengthsSection].Size != int64(len(s.Fields))*s.Fields[0].lengthsSize() {
+		return nil, errMalformedHead
 	}
 	return s, nil
 }
