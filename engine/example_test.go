@@ -98,7 +98,7 @@ func ExampleMerge() {
 	ctx := context.Background()
 	var file bytes.Buffer
 	inputs := []engine.MergeInput{{Reader: lakes(), Deleted: roaring64.BitmapOf(0)}, {Reader: lakes(), Offset: 100}}
-	if _, err := engine.Merge(ctx, &file, inputs, engine.MergeOptions{}); err != nil {
+	if _, err := engine.Merge(ctx, &file, inputs, engine.BuildOptions{}); err != nil {
 		log.Fatal(err)
 	}
 	r, err := engine.Open(ctx, bytes.NewReader(file.Bytes()), engine.ReaderOptions{})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -231,83 +230,12 @@ func TestSearchesShareFetchesAndSurviveEachOther(t *testing.T) {
 	}
 }
 
-func TestFailedReadIsReportedAndNotCached(t *testing.T) {
-	t.Parallel()
-	random := seeded(t)
-	c := articles(random, "very sparse", 8000)
-	for range trials(30) {
-		q := c.oracle.RandomQuery(random, 2)
-		want := must(answers(c.Reader, q))
-		for failAt := int64(1); ; failAt++ {
-			s, opts := &store{data: c.data, failAt: failAt}, cold()
-			var src io.ReaderAt = s
-			if failAt%2 == 0 {
-				src = struct{ io.ReaderAt }{s} // a local source
-			}
-			_, err := openAndAnswer(src, opts, q)
-			if s.requests.Load() < failAt {
-				break
-			}
-			if !errors.Is(err, errInjected) {
-				t.Fatalf("%s: request %d failed, and the error is %v", show(q), failAt, err)
-			}
-			if got, err := openAndAnswer(src, opts, q); err != nil || got != want {
-				t.Fatalf("%s: after request %d failed, got %s, %v, want %s", show(q), failAt, got, err, want)
-			}
-		}
-	}
-}
-
-func TestCancelledContextStopsEveryCall(t *testing.T) {
-	c, q := table(nil, "x", "y"), query.AnyWord("", "x")
-	ctx, cancel := context.WithCancel(t.Context())
-	must(c.Search(ctx, q, engine.SearchOptions{}))
-	cancel()
-	errorOf := func(_ any, err error) error { return err }
-	for name, err := range map[string]error{
-		"Open":    errorOf(engine.Open(ctx, bytes.NewReader(c.data), cold())),
-		"Search":  errorOf(c.Search(ctx, q, engine.SearchOptions{})),
-		"Count":   errorOf(c.Count(ctx, q, engine.SearchOptions{})),
-		"Matches": errorOf(c.Matches(ctx, q, engine.SearchOptions{})),
-		"Explain": errorOf(c.Explain(ctx, q, 0)),
-		"Rows":    errorOf(c.Rows(ctx, 0)),
-		"Verify":  c.Verify(ctx),
-		"Merge":   errorOf(engine.Merge(ctx, io.Discard, []engine.MergeInput{{Reader: c.Reader}}, engine.BuildOptions{})),
-	} {
-		if !errors.Is(err, context.Canceled) {
-			t.Errorf("%s: got %v", name, err)
-		}
-	}
-}
-
-// expiring is a context that ends once it has been asked a number of times.
-type expiring struct {
-	context.Context
-	cancel context.CancelFunc
-	left   atomic.Int64
-}
-
-func (c *expiring) Err() error {
-	c.Done()
-	return c.Context.Err()
-}
-
-func (c *expiring) Done() <-chan struct{} {
-	if c.left.Add(-1) < 0 {
-		c.cancel()
-	}
-	return c.Context.Done()
-}
-
 func TestWarmSearchStopsPartWay(t *testing.T) {
 	t.Parallel()
 	c, q := large(), &query.Phrase{Text: "w0 w1", Slop: 3}
 	var whole, part engine.Work
 	must(c.Search(t.Context(), q, engine.SearchOptions{Limit: len(c.rows), Work: &whole}))
-	ctx := new(expiring)
-	ctx.Context, ctx.cancel = context.WithCancel(t.Context())
-	ctx.left.Store(2)
-	hits, err := c.Search(ctx, q, engine.SearchOptions{Limit: len(c.rows), Work: &part})
+	hits, err := c.Search(expiringAfter(t.Context(), 2), q, engine.SearchOptions{Limit: len(c.rows), Work: &part})
 	if !errors.Is(err, context.Canceled) || len(hits) > 0 || part.RowsScored >= whole.RowsScored {
 		t.Errorf("got %d hits and %v after %+v; the whole search is %+v", len(hits), err, part, whole)
 	}

@@ -38,24 +38,23 @@ func bind[S any](name string, s S, calls []archivetest.Call[S]) (jobs []job) {
 
 // A soak is Tarn's and native archives of the same rows, whole and in shards.
 type soak struct {
-	whole  map[string][]byte
-	shards [][]byte // of soakShardRows rows each
-	ids    []int64
-	open   atomic.Int64 // files of shards
+	whole     map[string][]byte
+	shards    [][]byte
+	shardRows int64
+	ids       []int64
+	open      atomic.Int64 // files of shards
 }
 
-const soakShardRows = 500
-
-func newSoak(t *testing.T, shards int) *soak {
+func newSoak(t *testing.T, shards, shardRows int) *soak {
 	spec := fixture.Spec{Fields: []string{"text"}, Tokenizer: "default", English: true}
-	rows := archivetest.VariedRows(shards*soakShardRows, archivetest.Dense)
+	rows := archivetest.VariedRows(shards*shardRows, archivetest.Dense)
 	for i, row := range zipfRows(seeded(t), len(rows), 8, 20_000) {
 		rows[i].Values[0].Text += " " + row.Values[0].Text
 	}
-	s := &soak{ids: archivetest.SomeIDs(rows), whole: map[string][]byte{
+	s := &soak{shardRows: int64(shardRows), ids: archivetest.SomeIDs(rows), whole: map[string][]byte{
 		"Tarn's": archivetest.Build(rows, "", "text"), "native": archivetest.Native(spec, rows),
 	}}
-	for part := range slices.Chunk(rows, soakShardRows) {
+	for part := range slices.Chunk(rows, shardRows) {
 		if part := renumbered(part, part[0].ID); len(s.shards)%2 == 0 {
 			s.shards = append(s.shards, archivetest.Native(spec, part))
 		} else {
@@ -76,6 +75,21 @@ func (f countedFile) Close() error {
 	return nil
 }
 
+func (s *soak) shardsOver(source func(data []byte) (io.ReaderAt, error)) (shards []engine.Shard) {
+	for i, data := range s.shards {
+		first := int64(i) * s.shardRows
+		shards = append(shards, engine.Shard{Offset: first, First: first, Last: first + s.shardRows - 1, Open: func(context.Context) (io.ReaderAt, error) {
+			src, err := source(data)
+			if err != nil {
+				return nil, err
+			}
+			s.open.Add(1)
+			return countedFile{src, &s.open}, nil
+		}})
+	}
+	return shards
+}
+
 // jobs returns every kind of call, on readers and shards that share a cache.
 func (s *soak) jobs(ctx context.Context, cache *archive.Cache) (jobs []job) {
 	queries := archivetest.Queries(open(s.whole["native"]))
@@ -86,14 +100,7 @@ func (s *soak) jobs(ctx context.Context, cache *archive.Cache) (jobs []job) {
 			jobs = append(jobs, bind(fmt.Sprintf("%s in a %T", name, src), r, archivetest.ReaderCalls(queries, s.ids))...)
 		}
 	}
-	var shards []engine.Shard
-	for i, data := range s.shards {
-		first := int64(i * soakShardRows)
-		shards = append(shards, engine.Shard{Offset: first, First: first, Last: first + soakShardRows - 1, Open: func(context.Context) (io.ReaderAt, error) {
-			s.open.Add(1)
-			return countedFile{bytes.NewReader(data), &s.open}, nil
-		}})
-	}
+	shards := s.shardsOver(func(data []byte) (io.ReaderAt, error) { return bytes.NewReader(data), nil })
 	for _, opts := range []engine.ShardOptions{{}, {SharedStatistics: true}, {SharedStatistics: true, Parallel: 2}} {
 		name := fmt.Sprintf("shards with %+v", opts)
 		opts.Cache = cache
@@ -107,9 +114,7 @@ func impatient(ctx context.Context, random *rand.Rand) (context.Context, context
 	if random.IntN(2) == 0 {
 		return context.WithTimeout(ctx, time.Duration(random.Int64N(1<<random.IntN(22))))
 	}
-	c := new(expiring)
-	c.Context, c.cancel = context.WithCancel(ctx)
-	c.left.Store(random.Int64N(1 << random.IntN(8)))
+	c := expiringAfter(ctx, random.Int64N(1<<random.IntN(8)))
 	return c, c.cancel
 }
 
@@ -123,12 +128,12 @@ func liveHeap() uint64 {
 
 func TestSoakOfSharedReadersAndShards(t *testing.T) {
 	const goroutines, laps, cacheSize = 64, 5, 48 << 10
-	duration, shards := 200*time.Millisecond, 3
+	duration, shards, shardRows := 200*time.Millisecond, 3, 100
 	if text := os.Getenv("TARN_SOAK"); text != "" {
-		duration, shards = must(time.ParseDuration(text)), 12
+		duration, shards, shardRows = must(time.ParseDuration(text)), 12, 500
 	}
 	faulttest.NoLeaks(t, t.TempDir())
-	s, cache := newSoak(t, shards), archive.NewCache(cacheSize)
+	s, cache := newSoak(t, shards, shardRows), archive.NewCache(cacheSize)
 	var want []string
 	for _, j := range s.jobs(t.Context(), cold().Cache) {
 		want = append(want, must(j.do(t.Context())))

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/faulttest"
 	"github.com/tarn/tarn/query"
 )
 
@@ -30,19 +31,25 @@ func TestClausesThatFindNothingCountInEveryField(t *testing.T) {
 func TestHighlightingARepetitivePhraseTakesLinearMemory(t *testing.T) {
 	text := strings.Repeat("x ", 3000)
 	h := must(table(nil, text).Highlighter(t.Context(), &query.Phrase{Text: text}))
-	before := allocated()
-	spans := h.Spans("text", text)
-	if n := allocated() - before; len(spans) != 3000 || n > 16<<20 {
-		t.Errorf("%d spans took %d bytes", len(spans), n)
+	var spans int
+	check(faulttest.Bounded(t, "highlighting", 16<<20, func() error {
+		spans = len(h.Spans("text", text))
+		return nil
+	}))
+	if spans != 3000 {
+		t.Errorf("%d spans", spans)
 	}
 }
 
 // The test is not parallel, so that all allocations are its own.
 func TestPatternsThatFindNothingHoldNoMemory(t *testing.T) {
 	c, q := table(nil, "lake"), &query.Boolean{Should: slices.Repeat([]query.Query{&query.Prefix{Text: "z"}}, 10_000)}
-	before := allocated()
-	count := must(c.Count(t.Context(), q, engine.SearchOptions{}))
-	if n := allocated() - before; count != 0 || n > 40<<20 {
-		t.Errorf("%d rows took %d bytes", count, n)
+	var count int64
+	check(faulttest.Bounded(t, "counting", 40<<20, func() (err error) {
+		count, err = c.Count(t.Context(), q, engine.SearchOptions{})
+		return err
+	}))
+	if count != 0 {
+		t.Errorf("%d rows", count)
 	}
 }

@@ -73,6 +73,3 @@ func (a *Analyzer) Ordinal() bool { return a.rules().Ordinal() }
 
 // MaxTokens bounds the number of tokens in a text of the given size, and their positions.
 func (a *Analyzer) MaxTokens(textBytes int) int { return a.rules().MaxTokens(textBytes) }
-
-// KeepsCounted reports whether every token that adds to a row's length is known to be kept.
-func (a *Analyzer) KeepsCounted() bool { return a.rules().KeepsCounted() }

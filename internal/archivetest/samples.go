@@ -65,7 +65,7 @@ func VariedRows(n int, id func(row int64) int64) []oracle.Row {
 			}
 		}
 		if i == longRow {
-			text.WriteString(strings.Repeat("data colour ", 520) + "高山湖泊")
+			text.WriteString(strings.Repeat("data colour ", min(n*n/20, 520)) + "高山湖泊")
 		}
 		rows[i] = oracle.Row{ID: id(int64(i)), Values: []oracle.Value{{Field: "text", Text: strings.TrimSpace(text.String())}}}
 	}

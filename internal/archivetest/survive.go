@@ -1,11 +1,14 @@
 package archivetest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"testing"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/faulttest"
 )
 
@@ -42,4 +45,31 @@ func (s Sample) Survive(t testing.TB, what string, forged []byte) (refusal error
 		t.Errorf("%s: %v", what, err)
 	}
 	return refusal
+}
+
+// unguarded finds what no checksum covers in a native archive, and nothing contradicts.
+var unguarded = regexp.MustCompile(`"(?:ngram_min_gram|ngram_max_gram|max_token_length)":\d+`)
+
+// ConvertAlike fails the test unless a damaged copy of a native archive is refused, or
+// converts to what the sound one does.
+func (s Sample) ConvertAlike(t testing.TB, what string, damaged []byte) {
+	t.Helper()
+	convert := func(data []byte) ([]byte, error) {
+		var out bytes.Buffer
+		_, err := engine.Convert(t.Context(), &out, bytes.NewReader(data), engine.BuildOptions{Threads: 1})
+		return out.Bytes(), err
+	}
+	var got []byte
+	err := faulttest.Bounded(t, what, mostMemory, func() (err error) {
+		got, err = convert(damaged)
+		return err
+	})
+	switch {
+	case Blames(err):
+	case err != nil || len(damaged) != len(s.Data):
+		t.Errorf("%s: got %v", what, err)
+	case bytes.Equal(got, must(convert(s.Data))):
+	case !bytes.Equal(unguarded.ReplaceAll(damaged, nil), unguarded.ReplaceAll(s.Data, nil)):
+		t.Errorf("%s changes the archive", what)
+	}
 }

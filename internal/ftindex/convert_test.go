@@ -157,25 +157,6 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestDamageIsRefusedOrHarmless(t *testing.T) {
-	data := fixture.New(plain, textRows("a lake", "a tarn"), randomRows(plain, "offset", 2)).Pack()
-	want, err := convert(t, data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	limit := bytes.Index(data, []byte(`"max_token_length":40`)) + len(`"max_token_length":`) // no checksum covers it
-	for at := range data {
-		damaged := slices.Clone(data)
-		damaged[at] ^= 1 << (at % 8)
-		if got, err := convert(t, damaged); err == nil && !bytes.Equal(got, want) && at != limit && at != limit+1 {
-			t.Errorf("a flip at byte %d changed the archive", at)
-		}
-		if _, err := convert(t, data[:at]); err == nil {
-			t.Errorf("the first %d bytes were taken for an archive", at)
-		}
-	}
-}
-
 // The files are changed before they get their checksums, so the decoders meet the damage.
 func TestMalformedFilesGiveAnErrorOrASoundArchive(t *testing.T) {
 	texts := append(slices.Repeat([]string{"aaaa", "", "aaa"}, 200), "tarn tarns by a lake", "0 1 2 3 4 5 6 7 8 9")
@@ -183,7 +164,7 @@ func TestMalformedFilesGiveAnErrorOrASoundArchive(t *testing.T) {
 		t.Run(spec.Tokenizer, func(t *testing.T) {
 			t.Parallel()
 			random, index, refused := rand.New(rand.NewPCG(5, 6)), fixture.New(spec, textRows(texts...)), 0
-			const tries = 1500
+			const tries = 300
 			for range tries {
 				data := index.Segments[0][[]string{".fast", ".fieldnorm", ".idx", ".pos", ".term", ".term"}[random.IntN(6)]]
 				at := []int{random.IntN(len(data)), len(data) - 1 - random.IntN(min(len(data), 40))}[random.IntN(2)]

@@ -130,7 +130,7 @@ func TestStopLists(t *testing.T) {
 		}
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
-			listed := strings.Fields(readFile(t, "../../tokenize/stopwords/"+language+".txt"))
+			listed := strings.Fields(readFile(t, "../analysis/stopwords/"+language+".txt"))
 			texts := joinEvery(append(listed, wordList(t, language, 100_000)...), 10)
 			compareWords(t, "stem=false language="+language, textRows(texts), texts)
 		})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/tarn/tarn/fst"
+	"github.com/tarn/tarn/internal/analysis"
 	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/postings"
 )
@@ -92,7 +93,7 @@ func (f *Field) verify(fetcher *blockio.Fetcher, present *postings.Bitmap) {
 }
 
 func (f *Field) verifyLengths(fetcher *blockio.Fetcher, held []uint32) {
-	complete := f.Analyzer.KeepsCounted()
+	complete := (*analysis.Analyzer)(f.Analyzer).KeepsCounted()
 	for key := range postings.Keys(f.Docs) {
 		norms := f.Norms(fetcher, key)
 		for low, n := range held[key<<16 : min((key+1)<<16, f.Docs)] {
