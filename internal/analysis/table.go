@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
+
+	"github.com/tarn/tarn/internal/bulk"
 )
 
 const (
@@ -137,7 +139,7 @@ func (t *table) add(key string, value uint32) {
 	}
 	s, hash := t.findLong(key)
 	*s = slot{uint64(len(t.longKeys))<<16 | uint64(len(key)), hash, value}
-	t.longKeys = append(t.longKeys, key...)
+	t.longKeys = append(bulk.Grow(t.longKeys, len(key)), key...)
 	t.long.added(func(s slot) uint64 { return uint64(s.high) << 32 })
 }
 
@@ -147,7 +149,7 @@ func (s *slots) added(hash func(slot) uint64) {
 		return
 	}
 	old := s.all
-	s.all, s.shift = make([]slot, 2*len(old)), s.shift-1
+	s.all, s.shift = bulk.Make[slot](2*len(old), 2*len(old)), s.shift-1
 	mask := uint64(len(s.all) - 1)
 	for _, moved := range old {
 		if moved.value != 0 {

@@ -2,6 +2,8 @@ package analysis
 
 import (
 	"encoding/binary"
+
+	"github.com/tarn/tarn/internal/bulk"
 )
 
 // A Vocabulary numbers the distinct terms of the texts that it scans, from 1, in the order met.
@@ -96,7 +98,7 @@ func (v *Vocabulary) learn(s *Stream, word string) entry {
 	case Kept:
 		e |= entry(v.number(t.Term, t.Term == word)) << flagBits
 		if v.analyzer.stem {
-			v.written = binary.LittleEndian.AppendUint32(v.written, e.term())
+			v.written = binary.LittleEndian.AppendUint32(bulk.Grow(v.written, 8+len(t.Written)), e.term())
 			v.written = binary.LittleEndian.AppendUint32(v.written, uint32(len(t.Written)))
 			v.written = append(v.written, t.Written...)
 		}
@@ -119,7 +121,7 @@ func (v *Vocabulary) number(term string, isWord bool) uint32 {
 		}
 		v.derived.add(term, uint32(len(v.termEnds)))
 	}
-	v.termText = append(v.termText, term...)
-	v.termEnds = append(v.termEnds, len(v.termText))
+	v.termText = append(bulk.Grow(v.termText, len(term)), term...)
+	v.termEnds = append(bulk.Grow(v.termEnds, 1), len(v.termText))
 	return uint32(v.Len())
 }

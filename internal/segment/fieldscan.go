@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/tarn/tarn/internal/analysis"
+	"github.com/tarn/tarn/internal/bulk"
 	"github.com/tarn/tarn/postings"
 )
 
@@ -33,7 +34,7 @@ func (f *fieldScan) begin() {
 	for _, value := range f.values {
 		size += int(value.end - value.start)
 	}
-	f.stream = analysis.Stream{Terms: resized(f.stream.Terms, size/5)[:0], Positions: f.stream.Positions[:0]}
+	f.stream = analysis.Stream{Terms: bulk.Resize(f.stream.Terms, size/5)[:0], Positions: f.stream.Positions[:0]}
 	f.rowEnds, f.norms, f.tokens, f.lastPosition, f.known = f.rowEnds[:0], f.norms[:0], 0, 0, f.Len()
 }
 

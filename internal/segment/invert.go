@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/tarn/tarn/internal/analysis"
+	"github.com/tarn/tarn/internal/bulk"
 )
 
 // An inverter turns batches into runs: it scans the text into term numbers, sorts the
@@ -25,15 +26,6 @@ type inverter struct {
 
 func newInverter(b *Builder, out *RunWriter) *inverter {
 	return &inverter{builder: b, batch: newBatch(len(b.Options.Fields)), out: out}
-}
-
-// resized returns n values of any content, in s's memory if that has room. New memory has
-// some to spare, because touching fresh pages costs more than the work done in them.
-func resized[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, n+n/8)
-	}
-	return s[:n]
 }
 
 // invert makes a run of the batch, or several if its words are too many for one.
@@ -108,7 +100,7 @@ func (v *inverter) writeField(f *fieldScan) {
 // writeTerms lists the stream's terms in order, and sets where each one's occurrences
 // start. Those of dropped tokens, whose term is 0, go after all others.
 func (v *inverter) writeTerms(f *fieldScan) {
-	next := resized(v.next, f.Len()+1)
+	next := bulk.Resize(v.next, f.Len()+1)
 	clear(next)
 	for _, term := range f.stream.Terms {
 		next[term]++
@@ -129,7 +121,7 @@ func (v *inverter) writeOccurrences(f *fieldScan) {
 		field.positionBits = need
 	}
 	size, kept := field.occurrenceSize(), int(v.next[0])
-	v.sorted = resized(v.sorted, size*len(stream.Terms))
+	v.sorted = bulk.Resize(v.sorted, size*len(stream.Terms))
 	start := uint32(0)
 	for row, end := range f.rowEnds {
 		terms, first := stream.Terms[start:end], uint64(row)<<field.positionBits

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+
+	"github.com/tarn/tarn/internal/bulk"
 )
 
 // A sortKey stands for a string of bytes while it is sorted.
@@ -36,14 +38,14 @@ type keySorter struct {
 // sort returns in order the strings that get gives for the numbers below n. If counts
 // is not nil, it leaves out those whose count is 0.
 func (s *keySorter) sort(n int, get func(uint32) []byte, counts []uint32) []sortKey {
-	s.get, s.keys = get, resized(s.keys, n)[:0]
+	s.get, s.keys = get, bulk.Resize(s.keys, n)[:0]
 	for i := range uint32(n) {
 		if counts == nil || counts[i] != 0 {
 			text := get(i)
 			s.keys = append(s.keys, sortKey{prefixOf(text), i, uint32(len(text))})
 		}
 	}
-	s.spare = resized(s.spare, len(s.keys))
+	s.spare = bulk.Resize(s.spare, len(s.keys))
 	s.sortFrom(s.keys, 0, 56)
 	return s.keys
 }
