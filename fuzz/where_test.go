@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/tarn/tarn/internal/predicate"
-	"github.com/tarn/tarn/scalar"
 )
 
 func FuzzWhere(f *testing.F) {
@@ -16,16 +15,16 @@ func FuzzWhere(f *testing.F) {
 		columns[name] = predicate.TypeOf(typ)
 	}
 	f.Fuzz(func(t *testing.T, where string) {
-		p, err := scalar.Parse(where)
+		p, err := predicate.Parse(where)
 		if err != nil {
 			return
 		}
-		again, err := scalar.Parse(p.String())
+		again, err := predicate.Restore(p.String())
 		if err != nil || again.String() != p.String() {
 			t.Fatalf("%q prints as %q, which parses as %q, %v", where, p, again, err)
 		}
-		_, first := predicate.Bind(predicate.Tree(p), columns)
-		if _, second := predicate.Bind(predicate.Tree(again), columns); (first == nil) != (second == nil) {
+		_, first := predicate.Bind(p, columns)
+		if _, second := predicate.Bind(again, columns); (first == nil) != (second == nil) {
 			t.Fatalf("%q binds with %v, and its printed form with %v", where, first, second)
 		}
 	})

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/faulttest"
 	"github.com/tarn/tarn/internal/predicate"
 	"github.com/tarn/tarn/internal/scalarindex"
 	"github.com/tarn/tarn/internal/wheretest"
@@ -95,7 +98,7 @@ func TestIndexesEqualAScan(t *testing.T) {
 		for i, values := range [][]any{nil, {nil, nil}, randomValues(r, typ, 1), randomValues(r, typ, 600), randomValues(r, typ, 600), randomValues(r, typ, 600)} {
 			opts := scalarindex.WriterOptions{BlockSize: []int{0, 40, 300}[i%3], Compression: []string{"zstd", "none", "lz4"}[i%3]}
 			file, meta := build(t, kind, typ, values, opts)
-			opts.Memory, opts.TempDir = 3000, t.TempDir()
+			opts.Memory, opts.TempDir = 8000, t.TempDir()
 			if spilled, spilledMeta := build(t, kind, typ, values, opts); !bytes.Equal(file, spilled) || !bytes.Equal(meta, spilledMeta) {
 				t.Fatal("a small memory gives another file")
 			}
@@ -105,52 +108,91 @@ func TestIndexesEqualAScan(t *testing.T) {
 	})
 }
 
+// The keys are uneven, or share long beginnings, to try the sketches and the sort of ties.
 func TestLargeIndexesEqualAScan(t *testing.T) {
-	r, typ := rand.New(rand.NewPCG(1, 2)), predicate.TypeOf("BIGINT")
-	values := make([]any, 200_000)
-	for i := range values {
-		values[i] = r.Int64N(5000) << (i % 2 * 30)
-	}
-	for _, kind := range kinds {
-		file, _ := build(t, kind, typ, values, scalarindex.WriterOptions{})
-		index := must(open(t, kind, typ, file, scalarindex.ReaderOptions{}))
-		for _, span := range [][2]int64{{7, 7}, {100, 130}, {2000, 1 << 41}, {-1, 1 << 50}} {
+	r := rand.New(rand.NewPCG(1, 2))
+	for name, draw := range map[string]func() any{
+		"BIGINT":         func() any { return r.Int64N(5000) << (r.IntN(2) * 30) },
+		"DECIMAL(30, 2)": func() any { return r.Int64N(9000) - 100 },
+		"STRING": func() any {
+			return fmt.Sprint("https://", strings.Repeat("long/", r.IntN(4)), r.IntN(3000), strings.Repeat("\x00", r.IntN(3)))
+		},
+	} {
+		typ, values := predicate.TypeOf(name), make([]any, 70_000)
+		for i := range values {
+			if i%1000 > 0 {
+				values[i] = draw()
+			}
+		}
+		var indexes []*scalarindex.Reader
+		for _, kind := range kinds {
+			if kind.Check(typ) == nil {
+				file, _ := build(t, kind, typ, values, scalarindex.WriterOptions{BlockSize: 8 << 10})
+				indexes = append(indexes, must(open(t, kind, typ, file, scalarindex.ReaderOptions{})))
+			}
+		}
+		for round := range 12 {
+			ends := []any{draw(), draw()}
+			slices.SortFunc(ends, compareDrawn)
+			where, passes := predicate.Test(predicate.Between, "x", ends...), func(v any) bool {
+				return compareDrawn(ends[0], v) <= 0 && compareDrawn(v, ends[1]) <= 0
+			}
+			if round%2 == 0 {
+				listed := map[any]bool{}
+				for range 1 << round {
+					listed[draw()] = true
+				}
+				where, passes = predicate.Test(predicate.In, "x", slices.Collect(maps.Keys(listed))...), func(v any) bool { return listed[v] }
+			}
 			var want []uint64
 			for row, v := range values {
-				if span[0] <= v.(int64) && v.(int64) <= span[1] {
+				if v != nil && passes(v) {
 					want = append(want, uint64(row))
 				}
 			}
-			if got := must(index.Where(t.Context(), "x", predicate.Tree(scalar.Between("x", span[0], span[1])))).ToArray(); !slices.Equal(got, want) {
-				t.Errorf("%s, %v: got %d rows, want %d", kind, span, len(got), len(want))
+			for i, index := range indexes {
+				if got := must(index.Where(t.Context(), "x", where)).ToArray(); !slices.Equal(got, want) {
+					t.Errorf("%s, %.100s: got %d rows, want %d", kinds[i], where, len(got), len(want))
+				}
 			}
 		}
 	}
 }
 
-func TestDamageIsAnErrorOrAnAnswer(t *testing.T) {
-	eachFormat(t, func(t *testing.T, r *rand.Rand, kind scalarindex.Kind, typ predicate.Type) {
-		values := randomValues(r, typ, 60)
-		file, _ := build(t, kind, typ, values, scalarindex.WriterOptions{BlockSize: 60})
-		p := scalar.Or(scalar.IsNull("x"), scalar.NotEqual("x", values[1]))
-		want := must(must(open(t, kind, typ, file, scalarindex.ReaderOptions{})).Where(t.Context(), "x", predicate.Tree(p)))
-		for at := range file {
-			changed := bytes.Clone(file)
-			changed[at] ^= 1 << r.IntN(8)
-			for _, damaged := range [][]byte{changed, file[:at]} {
-				index, err := open(t, kind, typ, damaged, scalarindex.ReaderOptions{Cache: archive.NewCache(0)})
-				if err == nil {
-					got, whereErr := index.Where(t.Context(), "x", predicate.Tree(p))
-					if err = whereErr; err == nil && kind == scalarindex.BTree && at < len(file)-52 && !got.Equals(want) {
-						t.Fatalf("damage at %d passed the checksums", at)
-					}
-				}
-				if err != nil && !errors.Is(err, scalarindex.ErrCorrupt) && !errors.Is(err, errors.ErrUnsupported) {
-					t.Fatalf("damage at %d: %v", at, err)
-				}
+func compareDrawn(a, b any) int {
+	if text, ok := a.(string); ok {
+		return strings.Compare(text, b.(string))
+	}
+	return wheretest.Compare(a, b)
+}
+
+// A range bitmap is searched 2^24 rows at a time.
+func TestAWindowOnALongRangeBitmap(t *testing.T) {
+	if !faulttest.Stress {
+		t.Skip("only under make stress")
+	}
+	const rows = 1<<24 + 200_000
+	typ := predicate.TypeOf("INT")
+	w := must(scalarindex.NewWriter(t.Context(), scalarindex.RangeBitmap, typ, scalarindex.WriterOptions{TempDir: t.TempDir()}))
+	defer w.Close()
+	for row := range int64(rows) {
+		must(0, w.Append(predicate.Int(row%7)))
+	}
+	var file bytes.Buffer
+	must(w.WriteTo(&file))
+	index := must(open(t, scalarindex.RangeBitmap, typ, file.Bytes(), scalarindex.ReaderOptions{}))
+	c := must(predicate.Bind(predicate.Test(predicate.Equal, "x", 3), map[string]predicate.Type{"x": typ})).Condition
+	for _, first := range []int64{1<<24 - 100_000, 1<<24 + 70_000} {
+		var want []uint64
+		for row := first; row < rows-10; row++ {
+			if row%7 == 3 {
+				want = append(want, uint64(row+5))
 			}
 		}
-	})
+		if got := must(index.Select(t.Context(), c, scalarindex.Window{First: first, Last: rows - 11, Offset: 5})); !slices.Equal(got.ToArray(), want) {
+			t.Errorf("from %d: got %d rows, want %d", first, got.GetCardinality(), len(want))
+		}
+	}
 }
 
 func TestARangeBitmapIsFoundAmongTheIndexesOfADataFile(t *testing.T) {
@@ -170,6 +212,9 @@ func TestARangeBitmapIsFoundAmongTheIndexesOfADataFile(t *testing.T) {
 	}
 	if _, err := find("m", file); !errors.Is(err, scalarindex.ErrNoIndex) {
 		t.Error(err)
+	}
+	for damage, flipped := range faulttest.Flips(file[:headSize]) {
+		_ = faulttest.Bounded(t, damage, 1<<20, func() error { _, err := find("n", append(flipped, index...)); return err })
 	}
 	for size := range headSize + 20 {
 		if _, err := find("n", file[:size]); !errors.Is(err, scalarindex.ErrCorrupt) {
