@@ -10,7 +10,7 @@ const DefaultCacheSize = 256 << 20
 // opened again finds them and one that was replaced does not.
 //
 // It is safe for concurrent use, and a hit takes no lock. When it is full, a block that is
-// read only once evicts none that is in steady use. Make one with NewCache.
+// read only once evicts none that is in steady use. The zero Cache holds nothing.
 type Cache cache.Table
 
 // NewCache returns a cache that holds at most the given number of bytes.

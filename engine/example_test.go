@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"log"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -44,6 +45,46 @@ func Example() {
 	// Output:
 	// row 0 scores 1.51
 	// row 1 scores 0.43
+}
+
+func Example_fields() {
+	var file bytes.Buffer
+	w, err := engine.NewWriter(engine.WriterOptions{
+		Options: map[string]string{"text-fields": "title,body", "language": "german"},
+		Store:   []string{"title", "url"},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer w.Close() // discards the work unless WriteTo was reached
+
+	err = w.AddFields(42,
+		engine.Field{Name: "title", Text: "Bergseen"},
+		engine.Field{Name: "body", Text: "Die Hohe Tatra hat über hundert."},
+		engine.Field{Name: "url", Text: "https://example.org/42"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := w.WriteTo(&file); err != nil { // any io.Writer, front to back
+		log.Fatal(err)
+	}
+
+	ctx, src := context.Background(), bytes.NewReader(file.Bytes())
+	r, err := engine.Open(ctx, src, engine.ReaderOptions{}) // any io.ReaderAt; there is nothing to close
+	if err != nil {
+		log.Fatal(err)
+	}
+	q := query.ParseLenient(`+bergseen "hohe tatra"`, r) // or query.ParseJSON, or a Go value
+	hits, err := r.Search(ctx, q, engine.SearchOptions{Limit: 20})
+	if err != nil {
+		log.Fatal(err)
+	}
+	rows, err := r.Rows(ctx, hits[0].RowID)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(hits[0].RowID, rows[0].Text("url"))
+	// Output: 42 https://example.org/42
 }
 
 // lakes opens an archive of three rows, which it stores too.
@@ -110,17 +151,21 @@ func ExampleMerge() {
 }
 
 func ExampleShards() {
+	ctx, january := context.Background(), lakes()
+	openFebruary := func(context.Context) (io.ReaderAt, error) { // such as os.Open or storage.Open
+		return bytes.NewReader(table(nil, "Ice on the sea", "A frozen tarn").data), nil
+	}
 	shards, err := engine.NewShards([]engine.Shard{
-		{Name: "2025", Reader: lakes(), First: 0, Last: 2},
-		{Name: "2026", Reader: lakes(), Offset: 3, First: 3, Last: 5},
+		{Reader: january},
+		{Name: "february", Open: openFebruary, Offset: 100_000, First: 100_000, Last: 199_999},
 	}, engine.ShardOptions{SharedStatistics: true})
 	if err != nil {
 		log.Fatal(err)
 	}
-	hits, err := shards.Search(context.Background(), query.AnyWord("", "tarn"), engine.SearchOptions{})
+	hits, err := shards.Search(ctx, query.AnyWord("", "tarn"), engine.SearchOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(hits[0].RowID, hits[1].RowID)
-	// Output: 0 3
+	// Output: 100001 0
 }

@@ -68,8 +68,8 @@ func (r *Reader) Fields() []string {
 	return names
 }
 
-// HasTokens reports whether a field's analyzer keeps any token of text. With Fields, it
-// makes the reader a query.Schema.
+// HasTokens reports whether a field's analyzer keeps any token of text. It and Fields
+// make the reader a [query.Schema], for parsing the text syntax.
 func (r *Reader) HasTokens(field, text string) bool {
 	i, err := r.segment.Options.Field(field)
 	return err == nil && slices.ContainsFunc(r.segment.Fields[i].Analyzer.Tokens(nil, text), func(t tokenize.Token) bool {

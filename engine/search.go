@@ -16,16 +16,18 @@ import (
 // DefaultLimit is what a zero SearchOptions.Limit stands for.
 const DefaultLimit = 10
 
-type (
-	// A Hit is a row that a search found: its RowID and its Score.
-	Hit = bm25.Hit
-	// Work counts the blocks that a search scored and skipped.
-	Work = bm25.Work
-	// An Explanation says how a score came about.
-	Explanation = bm25.Explanation
-	// A Highlighter finds the words of a text that a query matched.
-	Highlighter = bm25.Highlighter
-)
+// A Hit is a row that a search found: its RowID, an int64, and its Score, a float32.
+type Hit = bm25.Hit
+
+// Work counts what searches did, in BlocksScored, BlocksSkipped and RowsScored.
+type Work = bm25.Work
+
+// An Explanation says how a score came about: the Score, a Description, and the Parts that
+// add up to it.
+type Explanation = bm25.Explanation
+
+// A Highlighter's method Spans finds the words of a text that a query matched.
+type Highlighter = bm25.Highlighter
 
 // SearchOptions say which of a query's matches to return. No option changes a score.
 type SearchOptions struct {

@@ -20,13 +20,13 @@ type Key struct {
 
 func (k Key) hash() uint64 { return (k.File.Lo + uint64(k.Offset)) * 0x9e3779b97f4a7c15 >> 32 }
 
-// A Table is safe for concurrent use.
+// A Table is safe for concurrent use. The zero Table holds nothing.
 type Table struct {
 	buckets atomic.Pointer[[]atomic.Pointer[entry]] // a power of two of hash chains
-	now     atomic.Int64                            // counts the values put
+	limit   int64
+	now     atomic.Int64 // counts the values put
 
 	mu           sync.Mutex
-	limit        int64
 	count        int
 	recent, kept queue
 	ghosts       []ghost
@@ -70,6 +70,9 @@ func (t *Table) bucket(key Key) *atomic.Pointer[entry] {
 
 // Get returns a key's value, or nil. It may miss one while the table grows; Claim then finds it.
 func (t *Table) Get(key Key) any {
+	if t.limit == 0 {
+		return nil
+	}
 	for e := t.bucket(key).Load(); e != nil; e = e.chain.Load() {
 		if e.key == key {
 			if now := t.now.Load(); e.used.Load() != now {

@@ -88,7 +88,7 @@ func TestTheLimitHoldsAndTheNewestStaysAtAnySizes(t *testing.T) {
 }
 
 func TestThoseWhoWaitGetAValueThatDoesNotFit(t *testing.T) {
-	table, key := cache.New(0), cache.Key{}
+	table, key := new(cache.Table), cache.Key{}
 	if value, flight := table.Claim(key); value != nil || flight != nil {
 		t.Fatal("the first claim is not granted")
 	}

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,6 +15,8 @@ import (
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/archivetest"
+	"github.com/tarn/tarn/internal/faulttest"
 	"github.com/tarn/tarn/internal/oracle"
 )
 
@@ -167,29 +168,23 @@ func TestForeignArchiveOfNoRows(t *testing.T) {
 	}
 }
 
-// A change either is refused, or gives the same archive. Only the numbers among the options, which no
-// checksum covers, can slip through.
 func TestForeignDamage(t *testing.T) {
-	t.Parallel()
-	_, data := askForArchive(t, request{Options: map[string]string{}, Rows: textRows(thin(prose(t, "english"), 10)), Searches: []search{}})
-	convert := func(data []byte) ([]byte, error) {
-		var out bytes.Buffer
-		_, err := engine.Convert(t.Context(), &out, bytes.NewReader(data), engine.BuildOptions{Threads: 1})
-		return out.Bytes(), err
-	}
-	want, refused := must(convert(data))(t), 0
-	number := bytes.Index(data, []byte(`"max_token_length":40`)) + len(`"max_token_length":`)
-	for at := range data {
-		damaged := slices.Clone(data)
-		damaged[at] ^= 1 << (at % 8)
-		if got, err := convert(damaged); err != nil {
-			refused++
-		} else if !bytes.Equal(got, want) && at != number && at != number+1 {
-			t.Errorf("a flip at byte %d, in %q, changed the archive", at, data[max(at-20, 0):at+1])
+	for spec, n := range map[string]int{"": 140, "tokenizer=ngram with-position=false": 10} {
+		rows := archivetest.VariedRows(n, func(row int64) int64 { return row * row })
+		r := request{Options: optionMap(spec), Searches: []search{}}
+		for _, each := range rows {
+			r.Rows = append(r.Rows, row{each.ID, []field{{"text", each.Values[0].Text}}})
 		}
-		if _, err := convert(data[:at]); err == nil {
-			t.Errorf("the first %d bytes were taken for an archive", at)
+		_, data := askForArchive(t, r)
+		sample, repair, refused := archivetest.NewSample(spec, data, rows), archivetest.Repairer(data), 0
+		for damage, damaged := range faulttest.Damaged(data) {
+			sample.ConvertAlike(t, damage, damaged)
 		}
+		for damage, forged := range faulttest.Flips(data) {
+			if repair(forged); sample.Survive(t, damage+", repaired", forged) != nil {
+				refused++
+			}
+		}
+		t.Logf("%q has %d bytes, and %d repaired flips were refused", spec, len(data), refused)
 	}
-	t.Logf("%d of %d flips were refused", refused, len(data))
 }
