@@ -24,4 +24,6 @@ type flatRows struct{ matrix }
 
 func (r flatRows) vector(i int, _ []float32) []float32 { return r.row(i) }
 
+func (r flatRows) memory(i int) []byte { return bytesOf(r.row(i)) }
+
 func (r flatRows) size() int { return 4 * len(r.values) }

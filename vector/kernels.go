@@ -17,6 +17,7 @@ var (
 	maximum   = maximumGo
 	stretch   = stretchGo
 	expand    = expandGo
+	widen     = widenGo
 	narrow    = narrowGo
 	dot       = dotGo
 	square    = squareGo
@@ -33,6 +34,9 @@ var (
 	nibbleDots = nibbleDotsGo
 	tileDots   = tileDotsGo
 	lookUp     = lookUpGo
+
+	// prefetch starts to bring some bytes, which are not none, into the processor's cache.
+	prefetch = func([]byte) {}
 )
 
 const (
@@ -91,6 +95,12 @@ func stretchGo(v []float32, factor float32) {
 func expandGo(out []float32, codes []byte, origin, step []float32) {
 	for i := range out {
 		out[i] = origin[i] + step[i]*float32(codes[i])
+	}
+}
+
+func widenGo(out, own []float32, sums []uint16, scale float32) {
+	for i := range out {
+		out[i] = own[i] + scale*float32(sums[i])
 	}
 }
 

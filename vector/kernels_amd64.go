@@ -5,11 +5,12 @@ package vector
 import "golang.org/x/sys/cpu"
 
 func init() {
+	prefetch = prefetchSSE
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return
 	}
 	add, subtract, multiply, minimum, maximum = addAVX2, subtractAVX2, multiplyAVX2, minimumAVX2, maximumAVX2
-	stretch, expand, narrow = stretchAVX2, expandAVX2, narrowAVX2
+	stretch, expand, widen, narrow = stretchAVX2, expandAVX2, widenAVX2, narrowAVX2
 	dot, square, magnitude = dotAVX2, squareAVX2, magnitudeAVX2
 	blockDots, blockSquares, blockNearest = blockDotsAVX2, blockSquaresAVX2, blockNearestAVX2
 	span, atMost = spanAVX2, atMostAVX2
@@ -31,6 +32,9 @@ func tileDotsAVX2(out, own []float32, blocks, weights []byte, scales *[tile]floa
 }
 
 //go:noescape
+func prefetchSSE(data []byte)
+
+//go:noescape
 func addAVX2(out, a, b []float32)
 
 //go:noescape
@@ -50,6 +54,9 @@ func stretchAVX2(v []float32, factor float32)
 
 //go:noescape
 func expandAVX2(out []float32, codes []byte, origin, step []float32)
+
+//go:noescape
+func widenAVX2(out, own []float32, sums []uint16, scale float32)
 
 //go:noescape
 func narrowAVX2(out []byte, values []float32, low, scale float32) (sum int32)

@@ -57,6 +57,10 @@ func TestVectorKernelsMatchTheirTwins(t *testing.T) {
 		expand(got, codes, a, b)
 		expandGo(want, codes, a, b)
 		same(k, "expand", got, want)
+		sums := whole[uint16](k, d, 0, math.MaxUint16)
+		widen(got, a, sums, 3)
+		widenGo(want, a, sums, 3)
+		same(k, "widen", got, want)
 		for _, low := range []float32{-400, 20} {
 			same(k, "narrow's sum", []int32{narrow(codes, a, low, 0.5)}, []int32{narrowGo(wanted, a, low, 0.5)})
 			same(k, "narrow", codes, wanted)

@@ -28,7 +28,7 @@ type locating struct {
 	owners, near  []int32
 	offset, rough []float32
 	weights       []byte
-	scales [tile]float32
+	scales        [tile]float32
 }
 
 func newLocator(centroids matrix) *locator {

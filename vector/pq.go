@@ -68,7 +68,7 @@ func (e *pqEncoding) fill(tables []table, v []float32, factor float32) {
 }
 
 func (e *pqEncoding) decode(number int, ids []int64, codes []byte) (list, error) {
-	l := &pqList{pqEncoding: e, ids: ids, anchor: make([]float32, len(e.center)), own: make([]float32, len(ids))}
+	l := &pqList{pqEncoding: e, ids: ids, anchor: make([]float32, len(e.center)), own: make([]float32, roundUp(len(ids), lookUpLanes))}
 	l.codes = slices.Concat(codes, make([]byte, lookUpLanes))
 	if e.residual {
 		copy(l.anchor, e.centroids.row(number))
@@ -82,5 +82,6 @@ func (e *pqEncoding) decode(number int, ids []int64, codes []byte) (list, error)
 			}
 		}
 	}
+	l.extent = magnitude(l.own)
 	return l, nil
 }

@@ -11,7 +11,6 @@ type pqTables struct {
 	bytes [][codewords]byte
 	floor float32 // the sum of the lows, less what rounding may cost
 	step  float32
-	sums  []uint16
 }
 
 func (p *pqTables) prepare(e *pqEncoding, s *search) {
@@ -43,10 +42,11 @@ type pqList struct {
 	ids    []int64
 	anchor []float32
 	codes  []byte
-	own    []float32 // each row's share of its distance
+	own    []float32 // each row's share of its distance, and zeros up to a multiple of lookUpLanes
+	extent float32   // the greatest magnitude in own
 }
 
-func (l *pqList) size() int { return 12*len(l.ids) + len(l.codes) + 4*len(l.anchor) }
+func (l *pqList) size() int { return 8*len(l.ids) + 4*len(l.own) + len(l.codes) + 4*len(l.anchor) }
 
 func (l *pqList) scan(s *search) {
 	p, n := &s.tables, len(l.ids)
@@ -57,14 +57,14 @@ func (l *pqList) scan(s *search) {
 	if l.metric == InnerProduct {
 		toAnchor = -dot(s.query, l.anchor)
 	}
-	p.sums = resize(p.sums, roundUp(n, lookUpLanes))
-	clear(p.sums)
-	lookUp(p.bytes, l.codes, n, p.sums)
-	floor, step := p.floor, p.step
-	for i, sum := range p.sums[:n] {
-		start := toAnchor + l.own[i]
-		if start+(floor+step*float32(sum)) <= s.best.worst && s.allows(l.ids[i]) {
-			s.best.offer(start+l.total(p.exact, i), l.ids[i])
+	s.sums, s.rough = resize(s.sums, len(l.own)), resize(s.rough, len(l.own))
+	clear(s.sums)
+	lookUp(p.bytes, l.codes, n, s.sums)
+	widen(s.rough, l.own, s.sums, p.step)
+	floor := p.floor + toAnchor - 4*roundoff*(max(toAnchor, -toAnchor)+l.extent)
+	for _, i := range s.atMost(s.best.worst-floor, n) {
+		if s.rough[i] <= s.best.worst-floor && s.allows(l.ids[i]) {
+			s.best.offer(toAnchor+l.own[i]+l.total(p.exact, int(i)), l.ids[i])
 		}
 	}
 }

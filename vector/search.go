@@ -32,10 +32,6 @@ type SearchOptions struct {
 	PreFilter, Deleted *roaring64.Bitmap
 }
 
-func (o *SearchOptions) allows(id int64) bool {
-	return (o.PreFilter == nil || o.PreFilter.Contains(uint64(id))) && (o.Deleted == nil || !o.Deleted.Contains(uint64(id)))
-}
-
 // probes returns how many lists to start with.
 func (o *SearchOptions) probes(info Info) int {
 	if o.Probes > 0 {
@@ -55,13 +51,28 @@ func (o *SearchOptions) probes(info Info) int {
 
 // A search is the state of one query. Its memory is reused.
 type search struct {
-	SearchOptions
+	filter
 	query, spare []float32 // The query is normalized and rotated as the rows are.
 	toCentroids  []float32
 	probed, best top
 	lists        []list
-	sketching    sketching
 	tables       pqTables
+
+	// These are for the scan of one list.
+	weights []byte
+	sums    []uint16
+	rough   []float32
+	near    []int32
+}
+
+// atMost returns the rows, of so many, whose rough distance is not above a limit.
+func (s *search) atMost(limit float32, rows int) []int32 {
+	s.near = resize(s.near, len(s.rough))
+	near := s.near[:atMost(s.near, s.rough, limit)]
+	for len(near) > 0 && int(near[len(near)-1]) >= rows { // a spare lane
+		near = near[:len(near)-1]
+	}
+	return near
 }
 
 var searches = sync.Pool{New: func() any { return new(search) }}
@@ -80,11 +91,13 @@ func (r *Reader) Search(ctx context.Context, query []float32, opts SearchOptions
 	}
 	s := searches.Get().(*search)
 	defer func() {
-		s.SearchOptions = SearchOptions{}
+		s.only, s.deleted = nil, nil
 		searches.Put(s)
 	}()
-	s.begin(r.head, query, opts)
-	for done, n := 0, opts.probes(r.info); done < n && !s.best.full(); done, n = n, min(2*n, r.info.Lists) {
+	probes, rows := opts.probes(r.info), float64(r.info.Rows)
+	s.reset(opts, rows*float64(probes)/float64(r.info.Lists), rows)
+	s.begin(r.head, query, cmp.Or(opts.Limit, DefaultLimit))
+	for done, n := 0, probes; done < n && !s.best.full(); done, n = n, min(2*n, r.info.Lists) {
 		if err := s.probe(ctx, r, s.nearestLists(n)[done:]); err != nil {
 			return nil, err
 		}
@@ -97,10 +110,10 @@ func (r *Reader) Search(ctx context.Context, query []float32, opts SearchOptions
 	return hits, nil
 }
 
-func (s *search) begin(h *head, query []float32, opts SearchOptions) {
-	s.SearchOptions, s.query, s.tables.ready = opts, append(s.query[:0], query...), false
+func (s *search) begin(h *head, query []float32, limit int) {
+	s.query, s.tables.ready = append(s.query[:0], query...), false
 	s.spare = resize(s.spare, roundUp(len(query), lanes))[:len(query)]
-	s.best.reset(cmp.Or(opts.Limit, DefaultLimit))
+	s.best.reset(limit)
 	if h.info.Metric == Cosine {
 		normalize(s.query)
 	}

@@ -94,6 +94,32 @@ func TestFiltersApplyBeforeTheLimit(t *testing.T) {
 	})
 }
 
+func TestFiltersOfEveryDensity(t *testing.T) {
+	data, queries := clustered(1000, 8)
+	for _, kind := range types {
+		w, err := NewWriter(t.Context(), WriterOptions{Type: kind})
+		check(t, err)
+		for i := range data.rows() {
+			check(t, w.Add(int64(i), data.row(i)))
+		}
+		var file bytes.Buffer
+		_, err = w.WriteTo(&file)
+		check(t, err)
+		r, deleted := open(t, file.Bytes()), roaring64.BitmapOf(0, 90, 270)
+		all := find(t, r, queries.row(0), SearchOptions{Limit: 1000})
+		for _, every := range []uint64{90, 2, 9, 300} {
+			allowed := roaring64.New()
+			for id := uint64(0); id < 800; id += every {
+				allowed.Add(id)
+			}
+			want := slices.DeleteFunc(slices.Clone(all), func(hit Hit) bool {
+				return !allowed.Contains(uint64(hit.RowID)) || deleted.Contains(uint64(hit.RowID))
+			})
+			sameHits(t, find(t, r, queries.row(0), SearchOptions{Limit: 5, PreFilter: allowed, Deleted: deleted}), want[:min(5, len(want))])
+		}
+	}
+}
+
 func TestTiesGoToTheLowerID(t *testing.T) {
 	forEachIndex(t, func(t *testing.T, opts WriterOptions) {
 		opts.Lists = 3

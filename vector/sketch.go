@@ -9,6 +9,8 @@ import (
 type vectors interface {
 	// vector returns a row, for which it may use room.
 	vector(i int, room []float32) []float32
+	// memory returns where a row is.
+	memory(i int) []byte
 	// size returns the bytes that they hold.
 	size() int
 }
@@ -39,12 +41,8 @@ type sketch struct {
 
 const middleCell = 7.5
 
-// sketching is a search's memory for sketches.
-type sketching struct {
-	weights []byte
-	rough   []float32
-	near    []int32
-}
+// batchRows is how many rows are fetched from memory at once.
+var batchRows = 8
 
 // newSketch takes the rows' codes in a grid that has 256, a row at a time.
 func newSketch(metric Metric, ids []int64, rows vectors, fine grid, codes []byte) *sketch {
@@ -91,9 +89,9 @@ func (k *sketch) size() int {
 	return k.rows.size() + 8*len(k.ids) + len(k.nibbles) + 4*len(k.own) + 16*len(k.middle)
 }
 
-// estimate returns a number for each lane, and a floor: a row's distance is at least their sum.
-func (k *sketch) estimate(s *search) (rough []float32, floor float32) {
-	v, room := s.spare, &s.sketching
+// estimate sets the rough distances, and returns a floor: a row's distance is at least their sum.
+func (k *sketch) estimate(s *search) (floor float32) {
+	v := s.spare
 	toMiddle := k.metric.distance(s.query, k.middle)
 	// extent bounds the sum of a distance's terms, and so its rounding errors.
 	var factor, size, extent float32
@@ -109,20 +107,43 @@ func (k *sketch) estimate(s *search) (rough []float32, floor float32) {
 	if k.metric == Cosine {
 		extent++
 	}
-	room.weights, room.rough = resize(room.weights, roundUp(len(v), 2*quad)), resize(room.rough, len(k.own))
-	unit, sum := k.cells.weigh(room.weights, v)
-	nibbleDots(room.rough, k.own, k.nibbles, room.weights, factor*unit)
+	s.weights, s.rough = resize(s.weights, roundUp(len(v), 2*quad)), resize(s.rough, len(k.own))
+	unit, sum := k.cells.weigh(s.weights, v)
+	nibbleDots(s.rough, k.own, k.nibbles, s.weights, factor*unit)
 	slack := max(factor, -factor)*(size*k.reach+unit*halfStep*k.spread) + 2*float32(len(v)+8)*roundoff*extent
-	return room.rough, toMiddle - factor*unit*middleCell*float32(sum) - slack
+	return toMiddle - factor*unit*middleCell*float32(sum) - slack
 }
 
 func (k *sketch) scan(s *search) {
-	rough, floor := k.estimate(s)
-	near := resize(s.sketching.near, len(rough))
-	s.sketching.near = near
-	for _, i := range near[:atMost(near, rough, s.best.worst-floor)] {
-		if int(i) < len(k.ids) && rough[i] <= s.best.worst-floor && s.allows(k.ids[i]) {
-			s.best.offer(k.metric.distance(s.query, k.rows.vector(int(i), s.spare)), k.ids[i])
+	if s.sparse {
+		s.near = s.appendAllowed(s.near[:0], k.ids)
+		for batch := range slices.Chunk(s.near, batchRows) {
+			k.score(s, batch)
+		}
+		return
+	}
+	floor := k.estimate(s)
+	near := s.atMost(s.best.worst-floor, len(k.ids))
+	batch := near[:0]
+	for _, i := range near {
+		if s.rough[i] > s.best.worst-floor || !s.allows(k.ids[i]) {
+			continue
+		}
+		if batch = append(batch, i); len(batch) == batchRows {
+			k.score(s, batch)
+			batch = batch[:0]
+		}
+	}
+	k.score(s, batch)
+}
+
+func (k *sketch) score(s *search, rows []int32) {
+	for _, i := range rows {
+		prefetch(k.rows.memory(int(i)))
+	}
+	for _, i := range rows {
+		if distance := k.metric.distance(s.query, k.rows.vector(int(i), s.spare)); distance <= s.best.worst {
+			s.best.offer(distance, k.ids[i])
 		}
 	}
 }

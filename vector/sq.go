@@ -82,11 +82,13 @@ type sqRows struct {
 }
 
 func (r *sqRows) vector(i int, room []float32) []float32 {
-	expand(room, r.codes[i*len(room):][:len(room)], r.origin, r.step)
+	expand(room, r.memory(i), r.origin, r.step)
 	if r.unit {
 		normalize(room)
 	}
 	return room
 }
+
+func (r *sqRows) memory(i int) []byte { return r.codes[i*len(r.step):][:len(r.step)] }
 
 func (r *sqRows) size() int { return len(r.codes) + 4*len(r.origin) }

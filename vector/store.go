@@ -9,6 +9,9 @@ import (
 // chunkSize is about how many bytes of rows a store allocates at a time.
 const chunkSize = 4 << 20
 
+// rowsAhead is how long before it is copied a row is asked of memory.
+const rowsAhead = 4
+
 // A source has rows to train on.
 type source interface {
 	// gather copies some rows. Calls may run at once.
@@ -49,6 +52,10 @@ func (s *store) add(row []float32) error {
 	return nil
 }
 
+func (s *store) row(i int) []float32 {
+	return s.chunks[i>>s.shift][i&(1<<s.shift-1)*s.dimension:][:s.dimension]
+}
+
 func (s *store) gather(into matrix, rows []int32) error { return s.gatherColumns(into, rows, 0) }
 
 // gatherColumns copies as many dimensions of some rows as into has, from the first on.
@@ -56,7 +63,10 @@ func (s *store) gatherColumns(into matrix, rows []int32, first int) error {
 	for i, run := 0, 1; i < len(rows); i, run = i+run, 1 {
 		row := int(rows[i])
 		if row < s.held {
-			copy(into.row(i), s.chunks[row>>s.shift][row&(1<<s.shift-1)*s.dimension+first:])
+			if next := i + rowsAhead; next < len(rows) && int(rows[next]) < s.held {
+				prefetch(bytesOf(s.row(int(rows[next]))[first:][:into.dimension]))
+			}
+			copy(into.row(i), s.row(row)[first:])
 			continue
 		}
 		for into.dimension == s.dimension && i+run < len(rows) && int(rows[i+run]) == row+run {

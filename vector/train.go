@@ -9,7 +9,7 @@ import (
 
 // rounds has, for each round of training, how many rows it looks at for each centroid. Early rounds
 // move the centroids far, and need few. More rows or rounds take longer, for a little more recall.
-var rounds = []int{32, 32, 32, 32, 32, 32, 64, 64, 128, 256}
+var rounds = []int{32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 64, 64, 64, 256}
 
 // seedsPerCentroid is how many rows there are to choose each first centroid from.
 var seedsPerCentroid = 8

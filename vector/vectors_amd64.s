@@ -85,6 +85,21 @@ TEXT ·expandAVX2(SB), NOSPLIT, $0-96
 	VZEROUPPER
 	RET
 
+#define WIDEN(MOVE, FMA, r, scale) VCVTDQ2PS r, r; FMA (BX)(AX*4), scale, r; MOVE r, (DI)(AX*4)
+#define WIDEN8 VPMOVZXWD (SI)(AX*2), Y0; WIDEN(VMOVUPS, VFMADD213PS, Y0, Y1)
+#define WIDEN1 MOVWLZX (SI)(AX*2), R8; VMOVD R8, X0; WIDEN(VMOVSS, VFMADD213SS, X0, X1)
+
+// func widenAVX2(out, own []float32, sums []uint16, scale float32)
+TEXT ·widenAVX2(SB), NOSPLIT, $0-76
+	MOVQ         out_base+0(FP), DI
+	MOVQ         out_len+8(FP), CX
+	MOVQ         own_base+24(FP), BX
+	MOVQ         sums_base+48(FP), SI
+	VBROADCASTSS scale+72(FP), Y1
+	EACH(WIDEN8, WIDEN1)
+	VZEROUPPER
+	RET
+
 #define NARROW8 \
 	VMOVUPS (SI)(AX*4), Y1; VSUBPS Y4, Y1, Y1; VMULPS Y5, Y1, Y1; VCVTPS2DQ Y1, Y1; \
 	VPADDD Y1, Y0, Y0; \
@@ -173,4 +188,18 @@ TEXT ·squareAVX2(SB), NOSPLIT, $0-52
 	MOVQ b_base+24(FP), DI
 	PAIR(SQUARE)
 	MOVSS X0, sum+48(FP)
+	RET
+
+// func prefetchSSE(data []byte)
+TEXT ·prefetchSSE(SB), NOSPLIT, $0-24
+	MOVQ data_base+0(FP), SI
+	MOVQ data_len+8(FP), CX
+	ADDQ SI, CX
+	ANDQ $-64, SI
+
+line:
+	PREFETCHT0 (SI)
+	ADDQ       $64, SI
+	CMPQ       SI, CX
+	JB         line
 	RET

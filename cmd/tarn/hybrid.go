@@ -24,8 +24,8 @@ type hybridFlags struct {
 	column     string
 	ranker     engine.Ranker
 	weight     float32
-	probes     uint16
-	candidates uint16
+	probes     uint32
+	candidates uint32
 }
 
 func (f *hybridFlags) addTo(cmd *cobra.Command) {
@@ -42,13 +42,13 @@ func (f *hybridFlags) addTo(cmd *cobra.Command) {
 		}
 		return nil
 	})
-	flags.Uint16Var(&f.probes, "nprobe", 0, probesUsage)
+	flags.Uint32Var(&f.probes, "nprobe", 0, probesUsage)
 	flags.Func("ranker", "fuse the lists by `NAME`: rrf (the default), mrr or weighted_score", func(name string) error {
 		f.ranker = engine.Ranker(name)
 		_, err := f.ranker.Fuse(nil, 0)
 		return err
 	})
-	flags.Uint16Var(&f.candidates, "candidates", 0, "fuse the best `N` rows of each list (default 100, or --limit if more)")
+	flags.Uint32Var(&f.candidates, "candidates", 0, "fuse the best `N` rows of each list (default 100, or --limit if more)")
 }
 
 func (f *hybridFlags) tuned() bool {

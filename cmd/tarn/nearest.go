@@ -20,7 +20,7 @@ import (
 type nearestCommand struct {
 	searchCommand
 	query  []float32
-	probes uint16
+	probes uint32
 	start  time.Time
 }
 
@@ -41,7 +41,7 @@ Paimon table, or some ivf-flat, ivf-sq or ivf-pq index files.`,
 	flags.SortFlags = false
 	flags.IntVarP(&n.options.Limit, "limit", "n", vector.DefaultLimit, "show the nearest `N` rows")
 	flags.StringVar(&n.column, "column", "", "search the table's column `NAME`")
-	flags.Uint16Var(&n.probes, "nprobe", 0, probesUsage)
+	flags.Uint32Var(&n.probes, "nprobe", 0, probesUsage)
 	flags.StringVar(&n.preFilter, "pre-filter", "", "allow only the row ids in `FILE`: one a line, or a .roaring bitmap")
 	flags.StringVar(&n.deleted, "deleted", "", "leave out the row ids in `FILE`")
 	flags.BoolVar(&n.asJSON, "json", false, "print a JSON object for each hit, with its whole row")
@@ -63,44 +63,61 @@ func (n *nearestCommand) run(ctx context.Context, text string, locations []strin
 	if n.table.given() || n.column != "" {
 		return usagef("--column, --where, --mode, --select, --partition, --snapshot and --tag are for a SOURCE that is a Paimon table")
 	}
-	found, err := inParallel(ctx, locations, func(ctx context.Context, location string) ([]engine.Hit, error) {
-		hits, err := n.searchFile(ctx, location)
+	return n.searchFiles(ctx, locations)
+}
+
+// fileHits are the hits of one index file.
+type fileHits struct {
+	metric vector.Metric
+	hits   []vector.Hit
+}
+
+func (n *nearestCommand) searchFiles(ctx context.Context, locations []string) error {
+	files, err := inParallel(ctx, locations, func(ctx context.Context, location string) (fileHits, error) {
+		found, err := n.searchFile(ctx, location)
 		if err != nil {
 			err = fmt.Errorf("%s: %w", displayName(location), err)
 		}
-		return hits, err
+		return found, err
 	})
 	if err != nil {
 		return err
 	}
-	hits := slices.SortedFunc(slices.Values(slices.Concat(found...)), engine.CompareHits)
+	var hits []engine.Hit
+	for i, file := range files {
+		if file.metric != files[0].metric {
+			return fmt.Errorf("%s has the metric %s and %s has %s, so their scores cannot be compared",
+				displayName(locations[0]), files[0].metric, displayName(locations[i]), file.metric)
+		}
+		for _, hit := range file.hits {
+			hits = append(hits, engine.Hit(hit))
+		}
+	}
+	slices.SortFunc(hits, engine.CompareHits)
 	hits = hits[:min(len(hits), n.options.Limit)]
 	return n.print(hits, nil, func(hits []engine.Hit) ([]engine.Row, error) { return make([]engine.Row, len(hits)), nil })
 }
 
-func (s *searchCommand) vectorOptions(limit int, probes uint16) vector.SearchOptions {
+func (s *searchCommand) vectorOptions(limit int, probes uint32) vector.SearchOptions {
 	return vector.SearchOptions{Limit: limit, Probes: int(probes), PreFilter: s.options.PreFilter, Deleted: s.options.Deleted}
 }
 
-func (n *nearestCommand) searchFile(ctx context.Context, location string) (hits []engine.Hit, err error) {
+func (n *nearestCommand) searchFile(ctx context.Context, location string) (fileHits, error) {
 	file, err := storage.Open(ctx, location)
 	if err != nil {
-		return nil, err
+		return fileHits{}, err
 	}
 	defer file.Close()
 	size, err := file.Size()
 	if err != nil {
-		return nil, err
+		return fileHits{}, err
 	}
 	r, err := vector.Open(ctx, file, size, vector.ReaderOptions{})
 	if err != nil {
-		return nil, err
+		return fileHits{}, err
 	}
-	found, err := r.Search(ctx, n.query, n.vectorOptions(n.options.Limit, n.probes))
-	for _, hit := range found {
-		hits = append(hits, engine.Hit(hit))
-	}
-	return hits, err
+	hits, err := r.Search(ctx, n.query, n.vectorOptions(n.options.Limit, n.probes))
+	return fileHits{r.Info().Metric, hits}, err
 }
 
 func (n *nearestCommand) searchTable(ctx context.Context, location string) (err error) {

@@ -1,7 +1,9 @@
 """Recall@10, queries a second and build times of Tarn, paimon-vindex and FAISS, on one thread.
 
 Tarn takes the queries one at a time. The peers take them all in one call, which spares them
-Python's overhead and lets them share work between queries.
+Python's overhead and lets them share work between queries. A cold search opens an index that
+is in memory as bytes, and runs one query at the middle number of probes. FAISS has none, since
+it loads a whole index first. A filtered search takes the most probes.
 """
 
 import argparse
@@ -9,9 +11,8 @@ import json
 import subprocess
 import tempfile
 import time
-import timeit
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import faiss
@@ -19,12 +20,26 @@ import numpy as np
 import paimon_vindex as pv
 import vindex
 from matplotlib.figure import Figure
+from pyroaring import BitMap64
 
 LIMIT = 10
 PASSES = 3
+COLD_QUERIES = 10
+ONE_IN = 100  # rows that the filter allows
 
-# The seconds to build; then for each number of probes, the seconds to search and the ids found.
-Result = tuple[float, list[tuple[float, np.ndarray]]]
+# The seconds that all queries took, and the ids that they found.
+Run = tuple[float, np.ndarray]
+
+
+@dataclass
+class Result:
+    build: float
+    runs: list[Run]  # for each number of probes, and then with the filter
+    cold: float | None = None
+
+
+def recall(found: np.ndarray, truth: np.ndarray) -> float:
+    return float((found[:, :, None] == truth[:, None, :]).any(axis=1).mean())
 
 
 def synthetic(count: int, dimension: int) -> np.ndarray:
@@ -51,15 +66,24 @@ class Bench:
         self.metric = (
             faiss.METRIC_L2 if args.metric == "l2" else faiss.METRIC_INNER_PRODUCT
         )
-        self.truth = faiss.knn(self.queries, self.rows, LIMIT, self.metric)[1]
+        self.cold_probes = args.probes[len(args.probes) // 2]
+        self.searches = [(n, False) for n in args.probes] + [(max(args.probes), True)]
+        self.filter = BitMap64(range(0, len(self.rows), ONE_IN)).serialize()
+        self.truth = {
+            filtered: step
+            * faiss.knn(self.queries, self.rows[::step], LIMIT, self.metric)[1]
+            for filtered, step in ((False, 1), (True, ONE_IN))
+        }
 
-    def recall(self, found: np.ndarray) -> float:
-        return float((found[:, :, None] == self.truth[:, None, :]).any(axis=1).mean())
+    def runs(self, search: Callable[[int, bool], np.ndarray]) -> list[Run]:
+        def run(probes: int, filtered: bool) -> Run:
+            start = time.perf_counter()
+            ids = search(probes, filtered)
+            return time.perf_counter() - start, ids
 
-    def runs(self, search: Callable[[int], np.ndarray]) -> list:
         return [
-            (min(timeit.repeat(partial(search, n), number=1, repeat=PASSES)), search(n))
-            for n in self.args.probes
+            min((run(*how) for _ in range(PASSES)), key=lambda run: run[0])
+            for how in self.searches
         ]
 
     def tarn(self, kind: str) -> Result:
@@ -70,16 +94,23 @@ class Bench:
             "Lists": self.args.lists,
             "Subvectors": self.subvectors if kind == "ivf-pq" else 0,
         }
-        request = {"Options": options, "Probes": self.args.probes, "Passes": PASSES}
+        request = {
+            "Options": options,
+            "Searches": [{"Probes": n, "Filtered": f} for n, f in self.searches],
+            "Passes": PASSES,
+            "ColdProbes": self.cold_probes,
+            "ColdQueries": COLD_QUERIES,
+        }
         with tempfile.TemporaryDirectory() as folder:
             self.rows.tofile(Path(folder, "rows"))
             self.queries.tofile(Path(folder, "queries"))
+            Path(folder, "filter").write_bytes(self.filter)
             text = json.dumps(request | {"Folder": folder})
             answer = json.loads(
                 subprocess.check_output(self.args.timer, input=text, text=True)
             )
         runs = [(run["Seconds"], np.array(run["IDs"])) for run in answer["Runs"]]
-        return answer["Build"], runs
+        return Result(answer["Build"], runs, answer["Cold"])
 
     def paimon(self, kind: str) -> Result:
         options = {
@@ -92,10 +123,20 @@ class Bench:
         start = time.perf_counter()
         file = vindex.build(options, np.arange(len(self.rows)), self.rows)
         build = time.perf_counter() - start
+        start = time.perf_counter()
+        for query in self.queries[:COLD_QUERIES]:
+            with pv.VectorIndexReader(vindex.Source(file)) as reader:
+                reader.search(query, pv.SearchParams.ivf(LIMIT, self.cold_probes))
+        cold = (time.perf_counter() - start) / COLD_QUERIES
+
+        def search(probes: int, filtered: bool) -> np.ndarray:
+            how = pv.SearchParams.ivf(LIMIT, probes)
+            allowed = self.filter if filtered else None
+            return reader.search_batch(self.queries, how, allowed)[0]
+
         with pv.VectorIndexReader(vindex.Source(file)) as reader:
             reader.optimize_for_search()
-            search = partial(reader.search_batch, self.queries)
-            return build, self.runs(lambda n: search(pv.SearchParams.ivf(LIMIT, n))[0])
+            return Result(build, self.runs(search), cold)
 
     def faiss(self, kind: str) -> Result:
         codes = {
@@ -110,12 +151,16 @@ class Bench:
         index.train(self.rows)
         index.add(self.rows)
         build = time.perf_counter() - start
+        bits = np.packbits(np.arange(len(self.rows)) % ONE_IN == 0, bitorder="little")
+        allowed = faiss.IDSelectorBitmap(bits)
 
-        def search(probes: int) -> np.ndarray:
-            index.nprobe = probes
-            return index.search(self.queries, LIMIT)[1]
+        def search(probes: int, filtered: bool) -> np.ndarray:
+            how = faiss.SearchParametersIVF(nprobe=probes)
+            if filtered:
+                how.sel = allowed
+            return index.search(self.queries, LIMIT, params=how)[1]
 
-        return build, self.runs(search)
+        return Result(build, self.runs(search))
 
 
 def main() -> None:
@@ -134,17 +179,25 @@ def main() -> None:
     figure = Figure(figsize=(3.6 * len(args.types), 3.2), layout="constrained")
     bench = Bench(args)
     engines = {"Tarn": bench.tarn, "paimon-vindex": bench.paimon, "FAISS": bench.faiss}
-    print("| Index | Engine | Build |", *(f"{n} probes |" for n in args.probes))
-    print("|---|---|" + "--:|" * (1 + len(args.probes)))
+    heads = [f"{n} probes" for n in args.probes] + [f"1 row in {ONE_IN}", "Cold"]
+    print("| Index | Engine | Build |", " | ".join(heads), "|")
+    print("|---|---|" + "--:|" * (1 + len(heads)))
     for column, kind in enumerate(args.types, 1):
         axes = figure.add_subplot(1, len(args.types), column)
         axes.set(title=kind, xlabel="recall@10", ylabel="queries/s", yscale="log")
         for name, measure in engines.items():
-            build, runs = measure(kind)
-            points = [(bench.recall(ids), args.queries / took) for took, ids in runs]
-            cells = (f"{rate:,.0f} at {recall:.3f} |" for recall, rate in points)
-            print(f"| `{kind}` | {name} | {build:.2f} s |", *cells, flush=True)
-            axes.plot(*zip(*points, strict=True), marker="o", label=name)
+            result = measure(kind)
+            points = [
+                (recall(ids, bench.truth[filtered]), args.queries / took)
+                for (_, filtered), (took, ids) in zip(
+                    bench.searches, result.runs, strict=True
+                )
+            ]
+            cells = [f"`{kind}`", name, f"{result.build:.2f} s"]
+            cells += [f"{rate:,.0f} at {share:.3f}" for share, rate in points]
+            cells += [f"{1000 * result.cold:.1f} ms" if result.cold else ""]
+            print("|", " | ".join(cells), "|", flush=True)
+            axes.plot(*zip(*points[:-1], strict=True), marker="o", label=name)
         axes.legend()
     if args.plot:
         figure.savefig(args.plot)

@@ -14,15 +14,22 @@ import (
 	"slices"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/vector"
 )
 
 type request struct {
-	Folder  string
-	Options vector.WriterOptions
-	Probes  []int
-	Passes  int
+	Folder                          string
+	Options                         vector.WriterOptions
+	Searches                        []search
+	Passes, ColdProbes, ColdQueries int
+}
+
+type search struct {
+	Probes   int
+	Filtered bool
 }
 
 // A run is the best of several passes over the queries.
@@ -49,35 +56,62 @@ func (r request) vectors(name string) [][]float32 {
 	return slices.Collect(slices.Chunk(values, r.Options.Dimension))
 }
 
-func main() {
-	var r request
-	check(json.NewDecoder(os.Stdin).Decode(&r))
-	ctx, rows, queries := context.Background(), r.vectors("rows"), r.vectors("queries")
-
-	start := time.Now()
+// build keeps all rows in memory, as the peers do.
+func (r request) build(ctx context.Context, rows [][]float32) []byte {
+	r.Options.Memory = math.MaxInt64
 	w := must(vector.NewWriter(ctx, r.Options))
 	for id, row := range rows {
 		check(w.Add(int64(id), row))
 	}
-	var file bytes.Buffer
-	size := must(w.WriteTo(&file))
+	file := bytes.NewBuffer(make([]byte, 0, 5*len(rows)*r.Options.Dimension))
+	must(w.WriteTo(file))
+	return file.Bytes()
+}
+
+func open(ctx context.Context, file []byte) *vector.Reader {
+	return must(vector.Open(ctx, bytes.NewReader(file), int64(len(file)), vector.ReaderOptions{Cache: archive.NewCache(math.MaxInt64)}))
+}
+
+func (r request) run(ctx context.Context, index *vector.Reader, queries [][]float32, opts vector.SearchOptions) run {
+	best := run{math.Inf(1), make([][]int64, len(queries))}
+	for range r.Passes {
+		start := time.Now()
+		for i, query := range queries {
+			best.IDs[i] = best.IDs[i][:0]
+			for _, hit := range must(index.Search(ctx, query, opts)) {
+				best.IDs[i] = append(best.IDs[i], hit.RowID)
+			}
+		}
+		best.Seconds = min(best.Seconds, time.Since(start).Seconds())
+	}
+	return best
+}
+
+func main() {
+	var r request
+	check(json.NewDecoder(os.Stdin).Decode(&r))
+	ctx, rows, queries := context.Background(), r.vectors("rows"), r.vectors("queries")
+	filter := roaring64.New()
+	check(filter.UnmarshalBinary(must(os.ReadFile(filepath.Join(r.Folder, "filter")))))
+
+	start := time.Now()
+	file := r.build(ctx, rows)
 	build := time.Since(start).Seconds()
 
-	index := must(vector.Open(ctx, bytes.NewReader(file.Bytes()), size, vector.ReaderOptions{Cache: archive.NewCache(math.MaxInt64)}))
-	var runs []run
-	for _, probes := range r.Probes {
-		best := run{math.Inf(1), make([][]int64, len(queries))}
-		for range r.Passes {
-			start := time.Now()
-			for i, query := range queries {
-				best.IDs[i] = best.IDs[i][:0]
-				for _, hit := range must(index.Search(ctx, query, vector.SearchOptions{Probes: probes})) {
-					best.IDs[i] = append(best.IDs[i], hit.RowID)
-				}
-			}
-			best.Seconds = min(best.Seconds, time.Since(start).Seconds())
-		}
-		runs = append(runs, best)
+	start = time.Now()
+	for _, query := range queries[:r.ColdQueries] {
+		must(open(ctx, file).Search(ctx, query, vector.SearchOptions{Probes: r.ColdProbes}))
 	}
-	check(json.NewEncoder(os.Stdout).Encode(map[string]any{"Build": build, "Runs": runs}))
+	cold := time.Since(start).Seconds() / float64(r.ColdQueries)
+
+	index := open(ctx, file)
+	var runs []run
+	for _, s := range r.Searches {
+		opts := vector.SearchOptions{Probes: s.Probes}
+		if s.Filtered {
+			opts.PreFilter = filter
+		}
+		runs = append(runs, r.run(ctx, index, queries, opts))
+	}
+	check(json.NewEncoder(os.Stdout).Encode(map[string]any{"Build": build, "Cold": cold, "Runs": runs}))
 }
