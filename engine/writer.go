@@ -57,8 +57,8 @@ type WriterStats struct {
 // A Writer builds one archive, and belongs to one goroutine. End it with WriteTo or Close.
 type Writer struct {
 	builder  *segment.Builder
-	values   []segment.Value // of the row being added
-	next     uint64          // the id of the next row appended
+	room     [32]segment.Value // for the row being added
+	next     uint64            // the id of the next row appended
 	rows     int64
 	finished bool
 }
@@ -101,12 +101,12 @@ func (w *Writer) AddFields(id int64, fields ...Field) error {
 	if err := segment.CheckValues(id, len(fields)); err != nil { // before they are copied
 		return err
 	}
-	w.values = w.values[:0]
+	values := slices.Grow(w.room[:0], len(fields))
 	for _, f := range fields {
-		w.values = append(w.values, segment.Value(f))
+		values = append(values, segment.Value(f))
 	}
-	err := w.builder.Add(id, w.values)
-	if clear(w.values); err != nil {
+	err := w.builder.Add(id, values)
+	if clear(values); err != nil {
 		return err
 	}
 	w.next, w.rows = max(w.next, uint64(id)+1), w.rows+1

@@ -7,7 +7,11 @@
 // dictionary are loaded when first needed.
 package tokenize
 
-import "github.com/tarn/tarn/internal/analysis"
+import (
+	"iter"
+
+	"github.com/tarn/tarn/internal/analysis"
+)
 
 // MaxTermBytes is the size of the longest term.
 const MaxTermBytes = analysis.MaxTermBytes
@@ -52,10 +56,19 @@ func (r Reason) String() string {
 // Tokens appends all the tokens of text to dst, the dropped ones too. Their positions never decrease.
 // Their strings may share memory with text.
 func (a *Analyzer) Tokens(dst []Token, text string) []Token {
-	a.rules().Each(text, func(w analysis.Word, position, start, end int) {
-		dst = append(dst, Token{w.Term, w.Written, position, start, end, Reason(w.Dropped), w.Counted})
-	})
+	for token := range a.TokensSeq(text) {
+		dst = append(dst, token)
+	}
 	return dst
+}
+
+// TokensSeq yields what [Analyzer.Tokens] would append, one at a time.
+func (a *Analyzer) TokensSeq(text string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		a.rules().Each(text, func(w analysis.Word, position, start, end int) bool {
+			return yield(Token{w.Term, w.Written, position, start, end, Reason(w.Dropped), w.Counted})
+		})
+	}
 }
 
 // Normalize writes a prefix or wildcard pattern as the index would: in NFC, and lower-cased and

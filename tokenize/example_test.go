@@ -38,3 +38,17 @@ func ExampleAnalyzer_Tokens() {
 	// 1 frozen (kept)
 	// 2 lake (kept)
 }
+
+func ExampleAnalyzer_TokensSeq() {
+	options, err := tokenize.ParseOptions(nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for token := range options.Fields[0].Analyzer.TokensSeq("Of mountains and lakes") {
+		if token.Dropped == tokenize.Kept {
+			fmt.Println(token.Term, token.Start, token.End)
+			break
+		}
+	}
+	// Output: mountain 3 12
+}

@@ -32,9 +32,9 @@ func New(index, own map[string]string) (*Analyzer, error) {
 	return a, nil
 }
 
-// Each calls yield with all the tokens of text, the dropped ones too, and their byte offsets.
-// Their positions never decrease. Their strings may share memory with text.
-func (a *Analyzer) Each(text string, yield func(w Word, position, start, end int)) {
+// Each calls yield with all the tokens of text, the dropped ones too, and their byte offsets,
+// until it returns false. Their positions never decrease. Their strings may share memory with text.
+func (a *Analyzer) Each(text string, yield func(w Word, position, start, end int) bool) {
 	text, changes := a.compose(text)
 	var bounds [2 * tokensAtOnce]int
 	split := splitter{analyzer: a, text: text}
@@ -45,11 +45,12 @@ func (a *Analyzer) Each(text string, yield func(w Word, position, start, end int
 	for b, count := split.next(batch{bounds: bounds[:0]}), 0; b.len() > 0; b = split.next(b) {
 		for i := range b.len() {
 			start, end, position := b.bounds[2*i], b.bounds[2*i+1], count
-			w, known := met[text[start:end]]
-			if !known {
-				if a.filter(&w, text[start:end]); met != nil {
-					met[text[start:end]] = w
-				}
+			var w Word
+			if word := text[start:end]; met == nil {
+				a.filter(&w, word)
+			} else if w = met[word]; w.Term == "" {
+				a.filter(&w, word)
+				met[word] = w
 			}
 			if len(b.positions) > 0 {
 				position = b.positions[i]
@@ -57,7 +58,9 @@ func (a *Analyzer) Each(text string, yield func(w Word, position, start, end int
 			if changes != nil {
 				start, end = changes.source(start, end)
 			}
-			yield(w, position, start, end)
+			if !yield(w, position, start, end) {
+				return
+			}
 			count++
 		}
 	}

@@ -30,7 +30,10 @@ type token struct {
 }
 
 func tokensOf(a *Analyzer, text string) (tokens []token) {
-	a.Each(text, func(w Word, position, start, end int) { tokens = append(tokens, token{w, position, start, end}) })
+	a.Each(text, func(w Word, position, start, end int) bool {
+		tokens = append(tokens, token{w, position, start, end})
+		return true
+	})
 	return tokens
 }
 

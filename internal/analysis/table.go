@@ -163,7 +163,7 @@ func (s *slots) added(hash func(slot) uint64) {
 }
 
 // size counts three slots for a key, which has from two to four.
-func (t *table) size() int { return 3*(t.short.used+t.long.used)*slotBytes + len(t.longKeys) }
+func (t *table) size() int { return 3*(t.short.used+t.long.used)*slotBytes + 3*len(t.longKeys)/2 }
 
 func (t *table) reset() {
 	clear(t.short.all)

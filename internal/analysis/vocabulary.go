@@ -58,9 +58,10 @@ func (v *Vocabulary) TakeWritten(yield func(written []byte, term uint32)) {
 	v.written = v.written[:0]
 }
 
-// Size returns about how many bytes the vocabulary needs for what it holds.
+// Size returns about how many bytes the vocabulary needs for what it holds, with the room that
+// its arrays have to spare on average.
 func (v *Vocabulary) Size() int {
-	return v.words.size() + v.derived.size() + len(v.termText) + 8*len(v.termEnds) + len(v.written)
+	return v.words.size() + v.derived.size() + 3*(len(v.termText)+8*len(v.termEnds)+len(v.written))/2
 }
 
 // Reset empties the vocabulary, and keeps its memory.

@@ -137,7 +137,7 @@ func TestLongestGramsAndMostTokens(t *testing.T) {
 	}
 	refusedOptions(t, "255", grams("1", "256", "999"))
 	text := string(appendProse([]byte{' '}, rand.NewPCG(4, 4), 0, 300))
-	r, _ := build(t, grams("1", "255", "999"), defaultMemory, texts(text[:1000], text))
+	r, _ := build(t, grams("1", "255", "999"), 2*defaultMemory, texts(text[:1000], text))
 	wantRows(t, r, query.ExactPhrase("", text[800:1100]), 1)
 
 	// The limit allows for a text that grows by a sixteenth in NFC.

@@ -18,6 +18,8 @@ import (
 const (
 	// maxRowValues keeps the record of a stored row well below twice MaxRowBytes.
 	maxRowValues = MaxRowBytes / 16
+	// What a batch takes beside text and tokens: for a value, for each field of a row, and for the row.
+	bytesPerValue, bytesPerField, bytesPerRow = 48, 8, 24
 	// maxRowTokens keeps every position within 31 bits.
 	maxRowTokens = 1 << 30
 )
@@ -154,7 +156,7 @@ func (b *Builder) check(id int64, values []Value) (weight int64, err error) {
 	if tokens > maxRowTokens {
 		return 0, fmt.Errorf("row %d could have %d tokens, which is past the limit of %d", id, tokens, maxRowTokens)
 	}
-	return size + 4*tokens + 32*int64(len(values)+1) + 5*int64(len(b.Options.Fields)), nil
+	return size + 4*tokens + bytesPerValue*int64(len(values)) + bytesPerField*int64(len(b.Options.Fields)) + bytesPerRow, nil
 }
 
 func (b *Builder) columnNames() string {
