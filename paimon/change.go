@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -73,9 +74,9 @@ func DropIndex(ctx context.Context, location string, opts CommitOptions) (Commit
 type change struct {
 	opts           CommitOptions
 	base           *Table // what it was planned on
-	column         *field
+	column         *tablefile.Field
 	indexType      string
-	added, removed []*indexEntry
+	added, removed []*tablefile.IndexEntry
 	rows           int64
 
 	mu     sync.Mutex
@@ -83,13 +84,13 @@ type change struct {
 }
 
 func newChange(t *Table, opts CommitOptions) (*change, error) {
-	if err := t.schema.checkDataEvolution(); err != nil {
+	if err := t.checkDataEvolution(); err != nil {
 		return nil, err
 	}
 	if opts.write == nil {
 		opts.write = writeFile
 	}
-	column, err := t.schema.column(opts.Column)
+	column, err := t.schema.Column(opts.Column)
 	return &change{opts: opts, base: t, column: column, indexType: cmp.Or(opts.Type, FullText)}, err
 }
 
@@ -97,7 +98,7 @@ func newChange(t *Table, opts CommitOptions) (*change, error) {
 func (c *change) checkAllowed(ctx context.Context) error {
 	w, err := storage.CreateExclusive(ctx, snapshotLocation(c.base.location, c.base.snapshot.ID+1))
 	if errors.Is(err, errors.ErrUnsupported) {
-		return unsupportedf("Tarn commits only on a local disk or S3, where a snapshot can be created exclusively; use Paimon's own procedure with Tarn's plug-in")
+		return tablefile.Unsupportedf("Tarn commits only on a local disk or S3, where a snapshot can be created exclusively; use Paimon's own procedure with Tarn's plug-in")
 	}
 	if err != nil {
 		return err
@@ -110,7 +111,7 @@ func (c *change) checkAllowed(ctx context.Context) error {
 
 // checkAgainst makes sure that the change is still right for a later snapshot.
 func (c *change) checkAgainst(ctx context.Context, latest *Table) error {
-	if err := latest.schema.checkDataEvolution(); err != nil {
+	if err := latest.checkDataEvolution(); err != nil {
 		return err
 	}
 	// After a rollback, the same ids can stand for other rows.
@@ -118,44 +119,43 @@ func (c *change) checkAgainst(ctx context.Context, latest *Table) error {
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
-	case latest.snapshot.ID < c.base.snapshot.ID, err == nil && !bytes.Equal(then, c.base.snapshot.file):
+	case latest.snapshot.ID < c.base.snapshot.ID, err == nil && !bytes.Equal(then, c.base.snapshot.File):
 		return conflictf("snapshot %d was rolled back or replaced", c.base.snapshot.ID)
 	}
-	column := fieldWithID(latest.schema.Fields, c.column.ID)
-	if column == nil || column.Type.name != c.column.Type.name {
+	column := tablefile.FieldWithID(latest.schema.Fields, c.column.ID)
+	if column == nil || column.Type.Name != c.column.Type.Name {
 		return conflictf("the column %q was dropped, or has another type", c.column.Name)
 	}
 
-	standing := latest.indexFiles(column, c.indexType)
+	standing, gone := latest.indexFiles(column, c.indexType), map[string]bool{}
 	for _, e := range c.removed {
-		at := slices.IndexFunc(standing, func(other *indexEntry) bool { return other.Name == e.Name })
-		if at < 0 {
-			return conflictf("the index file %s was removed", e.Name)
-		}
-		standing = slices.Delete(standing, at, at+1)
+		gone[e.Name] = true
 	}
-	history := indexHistory{}
+	before := len(standing)
+	if standing = slices.DeleteFunc(standing, func(e *tablefile.IndexEntry) bool { return gone[e.Name] }); before-len(standing) < len(c.removed) {
+		return conflictf("another commit removed some of the index's files")
+	}
+	return c.checkAdded(ctx, latest, column, standing)
+}
+
+func (c *change) checkAdded(ctx context.Context, latest *Table, column *tablefile.Field, standing []*tablefile.IndexEntry) error {
+	history := latest.history()
 	for _, e := range c.added {
-		rows := e.Global.span()
-		if slices.ContainsFunc(standing, func(other *indexEntry) bool {
-			return other.Global.First <= rows.last && rows.first <= other.Global.Last
-		}) {
+		rows := spanOf(e)
+		if slices.ContainsFunc(standing, func(other *tablefile.IndexEntry) bool { return rows.shared(spanOf(other)).rows() > 0 }) {
 			return conflictf("another commit indexed some of the rows %d to %d", rows.first, rows.last)
 		}
-		var present int64
-		for _, g := range latest.groupsIn(rows) {
-			if g.bucket.partition.key == string(e.Partition) && g.bucket.number == e.Bucket {
-				present += span{max(g.first, rows.first), min(g.last, rows.last)}.rows()
-			}
-		}
-		if present != rows.rows() {
+		if !latest.hasAll(rows, bucketOf(e)) {
 			return conflictf("some of the rows %d to %d have gone", rows.first, rows.last)
 		}
-		switch rewritten, err := (rewrites{history: history, column: column, entry: e, suspicious: true}).find(ctx, latest); {
+		found := &changes{column: column, index: e}
+		switch err := history.checkRows(ctx, found, latest, rows); {
+		case errors.Is(err, fs.ErrNotExist), found.unproven:
+			return conflictf("the column %q may have been rewritten in the rows %d to %d", column.Name, rows.first, rows.last)
 		case err != nil:
 			return err
-		case !rewritten.IsEmpty():
-			return conflictf("the column %q was rewritten in the rows %d to %d", column.Name, rewritten.Minimum(), rewritten.Maximum())
+		case len(found.rewritten) > 0:
+			return conflictf("the column %q was rewritten in the rows %d to %d", column.Name, found.rewritten[0].first, found.rewritten[0].last)
 		}
 	}
 	return nil
@@ -191,6 +191,12 @@ func (c *change) writeNew(ctx context.Context, location string, content io.Write
 	c.unused = append(c.unused, location)
 	c.mu.Unlock()
 	return c.opts.write(ctx, location, content, false)
+}
+
+// writeIndex writes the file of an entry that the change adds.
+func (c *change) writeIndex(ctx context.Context, e *tablefile.IndexEntry, content io.WriterTo) (err error) {
+	e.Size, err = c.writeNew(ctx, c.base.indexLocation(e), content)
+	return err
 }
 
 func (c *change) cleanUp(ctx context.Context) { c.removeUnused(ctx, 0) }

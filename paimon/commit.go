@@ -3,17 +3,16 @@ package paimon
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -48,48 +47,35 @@ func (c *change) commit(ctx context.Context) (Commit, error) {
 
 // nextSnapshot writes the manifests of the snapshot after the latest, and returns its file.
 func (c *change) nextSnapshot(ctx context.Context, latest *Table) ([]byte, error) {
-	base, delta, err := latest.nextManifestLists(ctx)
+	names := listsOf(latest.snapshot)
+	if latest.snapshot.Index != "" {
+		names = append(names, tablefile.ListEntry{Name: latest.snapshot.Index})
+	}
+	old, err := readManifestFolder(ctx, latest.location, names, func(file []byte) ([]byte, error) { return file, nil })
 	if err != nil {
 		return nil, err
 	}
-	index, err := latest.nextIndexManifest(ctx, c.added, c.removed)
+	base, delta, err := tablefile.NextLists(old[0], old[1])
 	if err != nil {
 		return nil, err
 	}
+	index, err := tablefile.NextIndexManifest(slices.Concat(old[2:]...), c.added, c.removed)
+	if err != nil {
+		return nil, err
+	}
+
 	unique := uuid.NewString()
-	baseName, deltaName, indexName := "manifest-list-"+unique+"-0", "manifest-list-"+unique+"-1", "index-manifest-"+unique+"-0"
-	names := []string{baseName, deltaName, indexName}
-	for i, file := range [][]byte{base, delta, index} {
-		if _, err := c.writeNew(ctx, latest.path("manifest", names[i]), bytes.NewReader(file)); err != nil {
+	m := tablefile.Manifests{
+		BaseList: "manifest-list-" + unique + "-0", BaseListSize: int64(len(base)),
+		DeltaList: "manifest-list-" + unique + "-1", DeltaListSize: int64(len(delta)),
+		Index: "index-manifest-" + unique + "-0",
+	}
+	for name, file := range map[string][]byte{m.BaseList: base, m.DeltaList: delta, m.Index: index} {
+		if _, err := c.writeNew(ctx, manifestLocation(latest.location, name), bytes.NewReader(file)); err != nil {
 			return nil, err
 		}
 	}
-
-	var before map[string]json.RawMessage
-	if err := json.Unmarshal(latest.snapshot.file, &before); err != nil {
-		return nil, err
-	}
-	next := map[string]any{
-		"version": snapshotVersion, "id": latest.snapshot.ID + 1, "uuid": uuid.NewString(), "schemaId": latest.schema.ID,
-		"baseManifestList": baseName, "baseManifestListSize": len(base),
-		"deltaManifestList": deltaName, "deltaManifestListSize": len(delta), "deltaRecordCount": 0,
-		"indexManifest": indexName,
-		"commitUser":    unique, "commitIdentifier": int64(math.MaxInt64), "commitKind": "APPEND", "writerVersion": "tarn",
-		"timeMillis": max(time.Now().UnixMilli(), latest.snapshot.TimeMillis), // time travel searches by it
-	}
-	// These tell of the commit before alone. A changelog that was kept would be read twice.
-	for _, key := range []string{"changelogManifestList", "changelogManifestListSize", "changelogRecordCount", "operation"} {
-		delete(before, key)
-	}
-	if latest.schema.ID != latest.snapshot.SchemaID {
-		delete(before, "statistics") // they belong to the old schema
-	}
-	for key, value := range before {
-		if next[key] == nil {
-			next[key] = value
-		}
-	}
-	return json.MarshalIndent(next, "", "  ")
+	return latest.snapshot.Next(latest.schema.ID, m)
 }
 
 // publish creates a snapshot's file. What is read back decides what happened, because a write
@@ -135,6 +121,6 @@ func (c *change) updateHint(ctx context.Context, id int64) error {
 	if _, err := storage.Stat(ctx, snapshotLocation(c.base.location, id+1)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	_, err := c.opts.write(ctx, c.base.path(latestHint), strings.NewReader(strconv.FormatInt(id, 10)), false)
+	_, err := c.opts.write(ctx, storage.Join(c.base.location, latestHint), strings.NewReader(strconv.FormatInt(id, 10)), false)
 	return err
 }

@@ -1,65 +1,97 @@
 package paimon
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/tarn/tarn/internal/tablefile"
 )
 
-// scanMarker starts the source metadata of a global index: a magic number and a version.
-// The id of the snapshot that the index scanned follows.
-const scanMarker = "DEIX\x00\x00\x00\x01"
-
-func scanRecord(snapshot int64) []byte {
-	return binary.BigEndian.AppendUint64([]byte(scanMarker), uint64(snapshot))
-}
-
-// scanned returns the snapshot whose rows the index holds. PyPaimon does not record it.
-func (g *globalIndex) scanned() (snapshot int64, known bool) {
-	id, marked := bytes.CutPrefix(g.Source, []byte(scanMarker))
-	if !marked || len(id) != 8 {
-		return 0, false
-	}
-	return int64(binary.BigEndian.Uint64(id)), true
-}
-
-func (g *globalIndex) span() span { return span{g.First, g.Last} }
-
 // indexFiles returns the files of one index of a column, in the order of their rows.
-func (t *Table) indexFiles(column *field, indexType string) (entries []*indexEntry) {
-	for i, e := range t.indexes {
-		if e.Global != nil && e.Global.FieldID == column.ID && e.Type == indexType {
-			entries = append(entries, &t.indexes[i])
+func (t *Table) indexFiles(column *tablefile.Field, indexType string) (entries []*tablefile.IndexEntry) {
+	for _, e := range t.indexes {
+		if e.Type == indexType && indexesColumn(e, column) {
+			entries = append(entries, e)
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b *indexEntry) int { return cmp.Compare(a.Global.First, b.Global.First) })
+	slices.SortStableFunc(entries, func(a, b *tablefile.IndexEntry) int { return cmp.Compare(a.Global.First, b.Global.First) })
 	return entries
 }
 
-// A coverage says for which rows some files of a global index can answer.
-type coverage struct {
-	current *roaring64.Bitmap // in a file's range, and unchanged since; some may be deleted
-	stale   []*indexEntry     // the files that have rows whose column was rewritten
+func indexesColumn(e *tablefile.IndexEntry, column *tablefile.Field) bool {
+	return e.Global != nil && e.Global.FieldID == column.ID
 }
 
-func (t *Table) coverageOf(ctx context.Context, column *field, entries []*indexEntry) (coverage, error) {
-	c, rewritten := coverage{current: roaring64.New()}, roaring64.New()
-	history := indexHistory{}
+// A coverage says how far some files of a global index still hold their column's values.
+type coverage struct {
+	// usable has the files that answer for all their rows but the rewritten ones.
+	usable    []*tablefile.IndexEntry
+	rewritten *roaring64.Bitmap
+	// unproven has the other files. Any of their rows may have changed, and the snapshots that
+	// would tell have expired. Since Paimon would find those rows, every mode reads them.
+	unproven []*tablefile.IndexEntry
+	// outdated has the files that are unproven, or have rewritten rows.
+	outdated map[*tablefile.IndexEntry]bool
+}
+
+func (h *history) coverage(ctx context.Context, column *tablefile.Field, entries []*tablefile.IndexEntry) (*coverage, error) {
+	c := &coverage{rewritten: roaring64.New(), outdated: map[*tablefile.IndexEntry]bool{}}
 	for _, e := range entries {
-		e.Global.span().addTo(c.current)
-		rows, err := t.rewrittenRows(ctx, column, e, history)
-		if err != nil {
-			return c, err
-		}
-		if !rows.IsEmpty() {
-			c.stale = append(c.stale, e)
-			rewritten.Or(rows)
+		found, err := h.changesSince(ctx, column, e)
+		switch {
+		case err != nil:
+			return nil, err
+		case found.unproven:
+			c.unproven, c.outdated[e] = append(c.unproven, e), true
+		case len(found.rewritten) > 0:
+			for _, rows := range found.rewritten {
+				rows.addTo(c.rewritten)
+			}
+			c.usable, c.outdated[e] = append(c.usable, e), true
+		default:
+			c.usable = append(c.usable, e)
 		}
 	}
-	c.current.AndNot(rewritten)
 	return c, nil
+}
+
+// A division sorts the rows that are not deleted by how a search finds them.
+type division struct {
+	*coverage
+	indexed   *roaring64.Bitmap
+	doubtful  *roaring64.Bitmap // those of the unproven files
+	unindexed *roaring64.Bitmap
+}
+
+func (t *Table) divide(ctx context.Context, column *tablefile.Field, entries []*tablefile.IndexEntry) (d division, err error) {
+	if d.unindexed, err = t.liveRows(ctx); err != nil {
+		return d, err
+	}
+	if d.coverage, err = t.history().coverage(ctx, column, entries); err != nil {
+		return d, err
+	}
+	d.indexed, d.doubtful = t.currentRows(d.coverage), t.rowsOf(d.unproven)
+	for _, rows := range []*roaring64.Bitmap{d.indexed, d.doubtful} {
+		rows.And(d.unindexed)
+		d.unindexed.AndNot(rows)
+	}
+	return d, nil
+}
+
+// currentRows returns the rows that the usable files answer for. Some may be deleted.
+func (t *Table) currentRows(c *coverage) *roaring64.Bitmap {
+	rows := t.rowsOf(c.usable)
+	rows.AndNot(c.rewritten)
+	return rows
+}
+
+func (t *Table) rowsOf(entries []*tablefile.IndexEntry) *roaring64.Bitmap {
+	rows := roaring64.New()
+	for _, e := range entries {
+		t.addRows(rows, spanOf(e))
+	}
+	return rows
 }

@@ -3,9 +3,9 @@ package paimon
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,15 +14,11 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/google/uuid"
 
-	"github.com/tarn/tarn/engine"
-	"github.com/tarn/tarn/internal/blockio"
-	"github.com/tarn/tarn/scalar"
+	"github.com/tarn/tarn/internal/parallel"
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/storage"
 	"github.com/tarn/tarn/vector"
 )
-
-// ErrOtherReaders refuses a table's first Tarn archive without CreateOptions.ReadersUseTarn.
-var ErrOtherReaders = errors.New("only Tarn reads the archives that Tarn writes, so the table's other readers will need its library or plug-in")
 
 // CreateOptions say which index to build, and with what means.
 type CreateOptions struct {
@@ -45,8 +41,8 @@ type CreateOptions struct {
 type Progress struct{ Done, Total atomic.Int64 }
 
 // CreateIndex indexes the rows of a column that its index does not cover yet, and commits the
-// new files in one snapshot. A file whose rows were rewritten is built again. If there is
-// nothing to do, it commits nothing.
+// new files in one snapshot. A file whose rows were rewritten, or may have been, is built
+// again. If there is nothing to do, it commits nothing.
 func CreateIndex(ctx context.Context, location string, opts CreateOptions) (Commit, error) {
 	t, err := Open(ctx, location, OpenOptions{Partitions: opts.Partitions})
 	if err != nil {
@@ -70,13 +66,16 @@ func CreateIndex(ctx context.Context, location string, opts CreateOptions) (Comm
 // A build is one run of CreateIndex.
 type build struct {
 	*Table
-	opts    CreateOptions
-	change  *change
-	options map[string]string // of a full-text index
-	scalar  scalar.WriterOptions
-	vector  vector.WriterOptions
-	live    *roaring64.Bitmap
-	shards  []shard
+	opts   CreateOptions
+	change *change
+	recipe recipe
+	shards []shard
+}
+
+// A recipe makes the files of one type of index.
+type recipe struct {
+	rows  int64 // of a file, at most
+	write func(context.Context, *job) error
 }
 
 // A shard is the rows of one new file.
@@ -92,53 +91,44 @@ func (b *build) plan(ctx context.Context) (err error) {
 	if b.opts.Threads < 0 || b.opts.Memory < 0 {
 		return errors.New("the threads and the memory cannot be negative")
 	}
-	column, entries := b.change.column, b.indexFiles(b.change.column, b.change.indexType)
-	var size int64
+	column, standing := b.change.column, b.indexFiles(b.change.column, b.change.indexType)
 	switch {
 	case b.change.indexType == FullText:
-		size, err = b.planText(entries)
+		b.recipe, err = b.textRecipe(standing)
 	case vector.Type(b.change.indexType).Check() == nil:
-		size, err = b.planVector(ctx)
+		b.recipe, err = b.vectorRecipe(ctx)
 	default:
-		size, err = b.planScalar()
+		b.recipe, err = b.scalarRecipe()
 	}
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(entries, func(e *indexEntry) bool { return len(e.Global.ExtraFields) > 0 }) {
-		return unsupportedf("the column %q starts a %s index of several columns, which Tarn does not add to; use Paimon's create_global_index", column.Name, b.change.indexType)
+	if slices.ContainsFunc(standing, func(e *tablefile.IndexEntry) bool { return len(e.Global.ExtraFields) > 0 }) {
+		return tablefile.Unsupportedf("the column %q starts a %s index of several columns, which Tarn does not add to; use Paimon's create_global_index", column.Name, b.change.indexType)
 	}
-	covered, err := b.coverageOf(ctx, column, entries)
+	covered, err := b.history().coverage(ctx, column, standing)
 	if err != nil {
 		return err
 	}
-	b.change.removed = covered.stale
-	b.cutShards(slices.DeleteFunc(entries, func(e *indexEntry) bool { return slices.Contains(covered.stale, e) }), size)
+	b.change.removed = slices.Collect(maps.Keys(covered.outdated))
+	b.cutShards(slices.DeleteFunc(standing, func(e *tablefile.IndexEntry) bool { return covered.outdated[e] }), b.recipe.rows)
+	return b.checkFormats()
+}
+
+func (b *build) checkFormats() error {
 	for _, s := range b.shards {
 		for _, g := range b.groupsIn(s.span) {
-			if f := g.source(column, g.first); f != nil && f.checkFormat() != nil {
+			if f, _ := g.source(b.change.column, max(g.first, s.first)); f != nil && f.checkFormat() != nil {
 				return f.checkFormat()
 			}
 		}
 	}
-	b.live, err = b.liveRows(ctx)
-	return err
-}
-
-// planText reads the options of a full-text index, and returns how many rows a shard has.
-func (b *build) planText(entries []*indexEntry) (rows int64, err error) {
-	if _, err := b.schema.textColumn(b.opts.Column); err != nil {
-		return 0, err
-	}
-	if b.options, err = b.newFileOptions(entries, b.opts.Options); err != nil {
-		return 0, err
-	}
-	return b.rowsPerShard(b.opts.Options)
+	return nil
 }
 
 // cutShards divides the rows outside some index files as Paimon does: at the multiples of a
 // size, at gaps, and between partitions.
-func (b *build) cutShards(kept []*indexEntry, size int64) {
+func (b *build) cutShards(kept []*tablefile.IndexEntry, size int64) {
 	for _, g := range b.groups {
 		for first := g.first; first <= g.last; {
 			for len(kept) > 0 && kept[0].Global.Last < first {
@@ -174,28 +164,43 @@ func (b *build) checkAllowed(ctx context.Context) error {
 	return err
 }
 
-// hasTarnArchive reports whether the table's readers are known to need Tarn already.
-func (t *Table) hasTarnArchive(ctx context.Context) bool {
-	return slices.ContainsFunc(t.indexes, func(e indexEntry) bool {
-		if e.Type != FullText {
-			return false
-		}
-		file, err := storage.Open(ctx, t.indexLocation(&e))
-		if err != nil {
-			return false
-		}
-		defer file.Close()
-		_, err = blockio.Open(ctx, file, blockio.Options{})
-		return err == nil
-	})
+const (
+	defaultMemory    = 400 << 20 // as for one writer
+	leastShardMemory = 32 << 20  // below it, a shard of the usual size spills often
+)
+
+// A job is the writing of one file.
+type job struct {
+	entry   *tablefile.IndexEntry
+	live    *roaring64.Bitmap // its rows that are not deleted
+	threads int
+	memory  int64
+
+	done           *atomic.Int64
+	read, reported int64
+	total          int64
+}
+
+func (j *job) countRow() {
+	const step = 1024 // so that the jobs seldom meet at the counter
+	if j.read++; j.read%step == 0 {
+		j.report()
+	}
+}
+
+// report holds to the total, which leaves out the deleted rows that a scalar index reads too.
+func (j *job) report() {
+	done := min(j.read, j.total)
+	j.done.Add(done - j.reported)
+	j.reported = done
 }
 
 func (b *build) writeShards(ctx context.Context) error {
-	meta, err := json.Marshal(b.options)
+	live, err := b.liveRows(ctx)
 	if err != nil {
 		return err
 	}
-	folder, external := b.path("index"), b.schema.Options["global-index.external-path"]
+	folder, external := storage.Join(b.location, "index"), b.schema.Options["global-index.external-path"]
 	if external != "" {
 		folder = externalLocation(external)
 	}
@@ -203,52 +208,32 @@ func (b *build) writeShards(ctx context.Context) error {
 		return err
 	}
 
-	progress := cmp.Or(b.opts.Progress, new(Progress))
-	rows := make([]*roaring64.Bitmap, len(b.shards))
-	for i, s := range b.shards {
-		e := &indexEntry{
-			Partition: []byte(s.bucket.partition.key), Bucket: s.bucket.number, Type: b.change.indexType, Rows: s.rows(),
-			Name:   fmt.Sprintf("%s-global-index-%s.index", b.change.indexType, uuid.New()),
-			Global: &globalIndex{First: s.first, Last: s.last, FieldID: b.change.column.ID, Meta: meta, Source: scanRecord(b.snapshot.ID)},
-		}
-		if external != "" {
-			e.ExternalPath = strings.TrimSuffix(external, "/") + "/" + e.Name
-		}
-		b.change.added, rows[i] = append(b.change.added, e), roaring64.And(s.bitmap(), b.live)
-		b.change.rows += int64(rows[i].GetCardinality())
-	}
-	progress.Total.Store(b.change.rows)
-
 	// A thread for each shard wastes less than many threads on one, which wait for its rows.
 	threads := cmp.Or(b.opts.Threads, runtime.GOMAXPROCS(0))
 	memory := cmp.Or(b.opts.Memory, defaultMemory)
 	atOnce := max(1, min(threads, len(b.shards), int(memory/leastShardMemory)))
-	options := engine.WriterOptions{Options: b.options, Threads: threads / atOnce, Memory: memory / int64(atOnce), TempDir: b.opts.TempDir}
-	return inParallel(ctx, atOnce, b.change.added, func(ctx context.Context, i int, e *indexEntry) error {
-		if b.vector.Type != "" {
-			return b.writeVector(ctx, e, rows[i], options.Threads, func() { progress.Done.Add(1) })
-		}
-		if e.Type != FullText {
-			return b.writeScalar(ctx, e, options.Memory, func(id int64) {
-				if rows[i].Contains(uint64(id)) {
-					progress.Done.Add(1)
-				}
-			})
-		}
-		w, err := engine.NewWriterContext(ctx, options)
-		if err != nil {
-			return err
-		}
-		defer w.Close()
-		if err := b.feed(ctx, w, b.change.column, rows[i], e.Global.First, func() { progress.Done.Add(1) }); err != nil {
-			return err
-		}
-		e.Size, err = b.change.writeNew(ctx, b.indexLocation(e), w)
-		return err
+	progress := cmp.Or(b.opts.Progress, new(Progress))
+	jobs := make([]*job, len(b.shards))
+	for i, s := range b.shards {
+		j := &job{entry: b.newEntry(s, external), live: s.of(live), threads: threads / atOnce, memory: memory / int64(atOnce), done: &progress.Done}
+		jobs[i], j.total = j, int64(j.live.GetCardinality())
+		b.change.added, b.change.rows = append(b.change.added, j.entry), b.change.rows+j.total
+	}
+	progress.Total.Store(b.change.rows)
+	return parallel.Each(ctx, len(jobs), atOnce, func(ctx context.Context, i int) error {
+		defer jobs[i].report()
+		return b.recipe.write(ctx, jobs[i])
 	})
 }
 
-const (
-	defaultMemory    = 400 << 20 // as for one writer
-	leastShardMemory = 32 << 20  // below it, a shard of the usual size spills often
-)
+func (b *build) newEntry(s shard, externalFolder string) *tablefile.IndexEntry {
+	e := &tablefile.IndexEntry{
+		Partition: []byte(s.bucket.partition), Bucket: s.bucket.number, Type: b.change.indexType, Rows: s.rows(),
+		Name:   fmt.Sprintf("%s-global-index-%s.index", b.change.indexType, uuid.New()),
+		Global: &tablefile.GlobalIndex{First: s.first, Last: s.last, FieldID: b.change.column.ID, Source: tablefile.ScanRecord(b.snapshot.ID)},
+	}
+	if externalFolder != "" {
+		e.ExternalPath = strings.TrimSuffix(externalFolder, "/") + "/" + e.Name
+	}
+	return e
+}

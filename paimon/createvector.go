@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/vector"
 )
 
@@ -22,7 +20,7 @@ var vectorKeys = map[string]string{
 
 // vectorOptions puts some options over the table's. Those for the column win over those for the
 // type, and the metric and the dimension are those of the index's files, if it has any.
-func (t *Table) vectorOptions(ctx context.Context, column *field, kind vector.Type, given map[string]string) (opts vector.WriterOptions, err error) {
+func (t *Table) vectorOptions(ctx context.Context, column *tablefile.Field, kind vector.Type, given map[string]string) (opts vector.WriterOptions, err error) {
 	prefixes := []string{string(kind) + ".", "fields." + column.Name + "."}
 	values, unused := map[string]string{}, maps.Clone(given)
 	take := func(options map[string]string, prefixes ...string) {
@@ -44,14 +42,13 @@ func (t *Table) vectorOptions(ctx context.Context, column *field, kind vector.Ty
 	opts = vector.WriterOptions{Type: kind, Metric: vector.Metric(strings.ReplaceAll(values["metric"], "-", "_"))}
 	for key, number := range map[string]*int{"dimension": &opts.Dimension, "nlist": &opts.Lists, "pq.m": &opts.Subvectors} {
 		if text, set := values[key]; set && text != "auto" {
-			if *number, err = strconv.Atoi(text); err != nil || *number < 1 {
-				return opts, fmt.Errorf("%s must be a whole number above 0, not %q", key, text)
+			n, err := countOption(key, text)
+			if *number = int(n); err != nil {
+				return opts, err
 			}
 		}
 	}
-	at := slices.IndexFunc(t.everyIndex, func(e indexEntry) bool {
-		return e.Global != nil && e.Global.FieldID == column.ID && e.Type == string(kind)
-	})
+	at := slices.IndexFunc(t.everyIndex, func(e tablefile.IndexEntry) bool { return indexesColumn(&e, column) && e.Type == string(kind) })
 	if at < 0 {
 		return opts, nil
 	}
@@ -66,35 +63,36 @@ func (t *Table) vectorOptions(ctx context.Context, column *field, kind vector.Ty
 	return opts, err
 }
 
-// planVector reads the options of a vector index, and returns how many rows a shard has.
-func (b *build) planVector(ctx context.Context) (rows int64, err error) {
+func (b *build) vectorRecipe(ctx context.Context) (r recipe, err error) {
 	kind := vector.Type(b.change.indexType)
-	column, err := b.schema.vectorColumn(b.opts.Column)
+	column, err := b.vectorColumn(b.opts.Column)
 	if err != nil {
-		return 0, err
+		return r, err
 	}
 	if standing, err := b.vectorType(column); err != nil {
-		return 0, err
-	} else if standing != kind && len(b.indexFiles(column, string(standing))) > 0 {
-		return 0, fmt.Errorf("the column %q has an %s index; drop it first to change its type", column.Name, standing)
+		return r, err
+	} else if standing != kind && slices.ContainsFunc(b.everyIndex, func(e tablefile.IndexEntry) bool { return indexesColumn(&e, column) && e.Type == string(standing) }) {
+		return r, fmt.Errorf("the column %q has an %s index; drop it first to change its type", column.Name, standing)
 	}
-	b.options = map[string]string{} // Paimon records none
-	if b.vector, err = b.vectorOptions(ctx, column, kind, b.opts.Options); err != nil {
-		return 0, err
+	options, err := b.vectorOptions(ctx, column, kind, b.opts.Options)
+	if err == nil && options.Dimension == 0 {
+		options.Dimension, err = b.firstDimension(ctx, column)
 	}
-	if b.vector.Dimension == 0 {
-		if b.vector.Dimension, err = b.firstDimension(ctx, column); err != nil {
-			return 0, err
-		}
+	if err != nil {
+		return r, err
 	}
-	if _, err := vector.NewWriter(ctx, b.vector); err != nil {
-		return 0, err
+	trial, err := vector.NewWriter(ctx, options) // which checks them
+	if err != nil {
+		return r, err
 	}
-	return b.rowsPerShard(b.opts.Options)
+	defer trial.Close()
+	r.write = func(ctx context.Context, j *job) error { return b.writeVectors(ctx, j, options) }
+	r.rows, err = b.rowsPerShard(b.opts.Options)
+	return r, err
 }
 
 // firstDimension returns the length of a column's first vector, which all shards must share.
-func (t *Table) firstDimension(ctx context.Context, column *field) (dimension int, err error) {
+func (t *Table) firstDimension(ctx context.Context, column *tablefile.Field) (dimension int, err error) {
 	live, err := t.liveRows(ctx)
 	if err != nil {
 		return 0, err
@@ -112,21 +110,20 @@ func (t *Table) firstDimension(ctx context.Context, column *field) (dimension in
 	return 0, cmp.Or(err, fmt.Errorf("the column %q has no vectors yet", column.Name))
 }
 
-func (b *build) writeVector(ctx context.Context, e *indexEntry, rows *roaring64.Bitmap, threads int, afterRow func()) error {
-	opts := b.vector
-	opts.Threads = threads
+func (b *build) writeVectors(ctx context.Context, j *job, opts vector.WriterOptions) error {
+	opts.Threads, opts.Memory, opts.TempDir = j.threads, j.memory, b.opts.TempDir
 	w, err := vector.NewWriter(ctx, opts)
 	if err != nil {
 		return err
 	}
-	err = b.scanVectors(ctx, b.change.column, rows, func(id int64, v []float32) error {
-		if afterRow(); v != nil && len(v) != opts.Dimension { // The writer would name the shard's own id.
-			return fmt.Errorf("row %d: it has %d dimensions, not %d", id, len(v), opts.Dimension)
-		}
-		return w.Add(id-e.Global.First, v)
+	defer w.Close()
+	err = b.scanVectors(ctx, b.change.column, j.live, func(id int64, v []float32) error {
+		j.countRow()
+		return blameRow(id, w.Add(id-j.entry.Global.First, v))
 	})
-	if err == nil {
-		e.Size, err = b.change.writeNew(ctx, b.indexLocation(e), w)
+	if err != nil {
+		return err
 	}
-	return err
+	j.entry.Global.Meta = []byte("{}") // Paimon records no options
+	return b.change.writeIndex(ctx, j.entry, w)
 }

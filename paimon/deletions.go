@@ -1,35 +1,34 @@
 package paimon
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
-	"hash/crc32"
+	"maps"
+	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/tarn/tarn/storage"
+	"github.com/tarn/tarn/internal/idset"
+	"github.com/tarn/tarn/internal/parallel"
+	"github.com/tarn/tarn/internal/tablefile"
 )
-
-const (
-	deletionFileVersion = 1
-	magic32             = 1581511376 // big-endian
-	magic64             = 1681511377 // little-endian
-)
-
-// A deletionVector is where a deletion file lists the deleted positions of a data file.
-type deletionVector struct {
-	DataFile string `avro:"f0"`
-	Offset   int    `avro:"f1"`
-}
 
 // deletions holds the deleted positions of the data files that have any.
 type deletions map[*dataFile]*roaring64.Bitmap
 
+// liveIn counts the rows of a file that are not deleted.
+func (d deletions) liveIn(f *dataFile) int64 {
+	if d[f] == nil {
+		return f.Rows
+	}
+	return f.Rows - int64(d[f].GetCardinality())
+}
+
 func (t *Table) readDeletions(ctx context.Context) (deletions, error) {
+	entries := slices.DeleteFunc(slices.Clone(t.indexes), func(e *tablefile.IndexEntry) bool { return len(e.Vectors) == 0 })
+	if len(entries) == 0 {
+		return nil, nil
+	}
 	type place struct {
 		bucket bucket
 		name   string
@@ -40,71 +39,37 @@ func (t *Table) readDeletions(ctx context.Context) (deletions, error) {
 			files[place{f.bucket, f.Name}] = f
 		}
 	}
-	var entries []indexEntry
-	for _, e := range t.indexes {
-		if len(e.Vectors) > 0 {
-			entries = append(entries, e)
-		}
-	}
-	contents := make([][]byte, len(entries))
-	err := inParallel(ctx, readsAtOnce, entries, func(ctx context.Context, i int, e indexEntry) (err error) {
-		contents[i], err = storage.ReadFile(ctx, t.indexLocation(&e))
+	found := make([]deletions, len(entries))
+	err := parallel.Each(ctx, len(entries), readsAtOnce, func(ctx context.Context, i int) (err error) {
+		e := entries[i]
+		found[i], err = readFile(ctx, t.indexLocation(e), 0, func(file []byte) (deletions, error) {
+			return parseDeletions(file, e.Vectors, func(name string) *dataFile { return files[place{bucketOf(e), name}] })
+		})
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-
 	deleted := deletions{}
-	for i, e := range entries {
-		for _, vector := range e.Vectors {
-			f := files[place{bucket{e.partition, e.Bucket}, vector.DataFile}]
-			if f == nil {
-				continue // a vector can outlive its file
-			}
-			positions, err := decodeDeletionVector(contents[i], vector.Offset)
-			if err == nil && !positions.IsEmpty() && positions.Maximum() >= uint64(f.Rows) {
-				err = fmt.Errorf("it deletes position %d of %d rows", positions.Maximum(), f.Rows)
-			}
-			if err != nil {
-				return nil, fmt.Errorf("%s: the deletion vector of %s: %w", storage.Redact(t.indexLocation(&e)), f.Name, err)
-			}
-			deleted[f] = positions
+	for _, some := range found {
+		maps.Copy(deleted, some)
+	}
+	return deleted, err
+}
+
+func parseDeletions(file []byte, vectors []tablefile.DeletionVector, named func(string) *dataFile) (deletions, error) {
+	deleted := deletions{}
+	for _, v := range vectors {
+		f := named(v.DataFile)
+		if f == nil {
+			continue // a vector can outlive its file
+		}
+		positions, err := v.Positions(file, f.Rows)
+		if err != nil {
+			return nil, fmt.Errorf("the deletion vector of %s: %w", f.Name, err)
+		}
+		if !positions.IsEmpty() {
+			deleted[f] = roaring64.Roaring32AsRoaring64(positions)
 		}
 	}
 	return deleted, nil
-}
-
-// decodeDeletionVector reads a record: a length, that many bytes of magic and bitmap, and
-// their CRC-32.
-func decodeDeletionVector(file []byte, offset int) (*roaring64.Bitmap, error) {
-	const framing = 8
-	if len(file) > 0 && file[0] != deletionFileVersion {
-		return nil, unsupportedf("its file has version %d, and Tarn reads version %d; use a newer Tarn", file[0], deletionFileVersion)
-	}
-	if offset < 0 || offset > len(file)-framing {
-		return nil, errors.New("it lies outside its file")
-	}
-	length, rest := int64(binary.BigEndian.Uint32(file[offset:])), file[offset+4:]
-	if length < 4 || length+4 > int64(len(rest)) {
-		return nil, errors.New("it is cut short")
-	}
-	record := rest[:length]
-	if crc32.ChecksumIEEE(record) != binary.BigEndian.Uint32(rest[length:]) {
-		return nil, errors.New("its checksum is wrong")
-	}
-	bitmap := bytes.NewReader(record[4:])
-	switch {
-	case binary.BigEndian.Uint32(record) == magic32:
-		positions := roaring.New()
-		_, err := positions.ReadFrom(bitmap)
-		return roaring64.Roaring32AsRoaring64(positions), err
-	case binary.LittleEndian.Uint32(record) == magic64:
-		positions := roaring64.New()
-		_, err := positions.ReadFrom(bitmap)
-		return positions, err
-	}
-	return nil, unsupportedf("it has the unknown magic number %x; use a newer Tarn", record[:4])
 }
 
 // liveRows returns the ids of the rows that are in a file, and not deleted from it.
@@ -118,12 +83,41 @@ func (t *Table) liveRows(ctx context.Context) (*roaring64.Bitmap, error) {
 		g.addTo(live)
 		for _, f := range g.files {
 			if positions := deleted[f]; positions != nil {
-				for position := range roaring64.Values(positions) {
-					gone.Add(uint64(f.first) + position)
-				}
+				gone.Or(idset.Shift(positions, f.first))
 			}
 		}
 	}
 	live.AndNot(gone)
 	return live, nil
+}
+
+// visibleRows returns the rows that a plain read by Paimon gives.
+func (t *Table) visibleRows(ctx context.Context) (*roaring64.Bitmap, error) {
+	if err := t.checkMerged(); err != nil {
+		return nil, err
+	}
+	ids, err := t.liveRows(ctx)
+	if err != nil || !t.schema.HasPrimaryKey() {
+		return ids, err
+	}
+	for _, g := range t.groups {
+		if g.files[0].Level == 0 {
+			ids.RemoveRange(uint64(g.first), uint64(g.last)+1)
+		}
+	}
+	return ids, nil
+}
+
+// checkMerged refuses a primary-key table in which a read would have to merge the versions of a key.
+func (t *Table) checkMerged() error {
+	if !t.schema.HasPrimaryKey() {
+		return nil
+	}
+	marked, mergeOnRead := t.schema.Enabled(optionDeletionVectors), t.schema.Enabled("deletion-vectors.merge-on-read")
+	for _, g := range t.groups {
+		if f := g.files[0]; !marked || f.Level == 0 && mergeOnRead || f.Level > 0 && f.Retractions > 0 {
+			return tablefile.Unsupportedf("Tarn does not merge the versions of a key; set %s = true, and compact the table fully", optionDeletionVectors)
+		}
+	}
+	return nil
 }

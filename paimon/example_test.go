@@ -4,15 +4,17 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
 
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/tabletest"
 	"github.com/tarn/tarn/paimon"
 	"github.com/tarn/tarn/query"
 )
 
 func Example() {
 	ctx := context.Background()
-	location, remove := paimon.TemporaryTable()
+	location, remove := sampleTable()
 	defer remove()
 
 	_, err := paimon.CreateIndex(ctx, location, paimon.CreateOptions{
@@ -45,4 +47,15 @@ func Example() {
 	// Output:
 	// 1 A data lake holds tables of data.
 	// 0 A tarn is a mountain lake.
+}
+
+// sampleTable stands for a table that Flink, Spark or PyPaimon wrote. Row i has the id i and the
+// vector [i, 1].
+func sampleTable() (location string, remove func()) {
+	location, err := os.MkdirTemp("", "tarn-example")
+	if err != nil {
+		log.Panic(err)
+	}
+	tabletest.Sample(location, "A tarn is a mountain lake.", "A data lake holds tables of data.", "Rivers run to the sea.")
+	return location, func() { os.RemoveAll(location) }
 }

@@ -5,83 +5,183 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
+	"github.com/tarn/tarn/internal/scalarindex"
+	"github.com/tarn/tarn/internal/tablefile"
 )
 
-// An indexHistory keeps the earlier snapshots that were read. One that has expired is nil.
-type indexHistory map[int64]*Table
+// A history finds out what has happened to a column since an index file read it. Data files'
+// sequence numbers usually tell. Where they cannot, the earlier snapshots do, for as long as
+// those last. It serves one goroutine.
+type history struct {
+	*loader
+	now   *Table
+	pasts map[int64]*past // nil for a snapshot that has expired
+}
 
-func (h indexHistory) at(ctx context.Context, t *Table, id int64) (*Table, error) {
-	if _, read := h[id]; !read {
-		then, err := Open(ctx, t.location, OpenOptions{Snapshot: id})
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		h[id] = then
+// A past is an earlier snapshot, of which each part is read when it is first needed.
+type past struct {
+	*tablefile.Snapshot
+	manifests [][]tablefile.DataEntry
+	indexes   map[string]bool
+}
+
+func (t *Table) history() *history { return &history{newLoader(t.location), t, map[int64]*past{}} }
+
+// changes is what a history finds for one index file.
+type changes struct {
+	column    *tablefile.Field
+	index     *tablefile.IndexEntry
+	rewritten []span
+	unproven  bool
+}
+
+func (h *history) changesSince(ctx context.Context, column *tablefile.Field, e *tablefile.IndexEntry) (*changes, error) {
+	c := &changes{column: column, index: e}
+	err := h.checkKeyType(ctx, c)
+	if err == nil {
+		err = h.checkRows(ctx, c, h.now, spanOf(e))
 	}
-	return h[id], nil
+	if errors.Is(err, fs.ErrNotExist) { // a snapshot that is needed has expired
+		c.unproven, err = true, nil
+	}
+	return c, err
 }
 
-// rewrittenRows returns the rows of an index file whose column was written after it was read.
-// Compacted files get the benefit of the doubt, unless the table lets a column that has an
-// index be rewritten, which Paimon otherwise refuses.
-func (t *Table) rewrittenRows(ctx context.Context, column *field, e *indexEntry, history indexHistory) (*roaring64.Bitmap, error) {
-	suspicious := strings.EqualFold(t.schema.Options["global-index.column-update-action"], "IGNORE")
-	return rewrites{history, column, e, suspicious}.find(ctx, t)
+// checkKeyType doubts a scalar index that may hold keys of a type that its column no longer has.
+func (h *history) checkKeyType(ctx context.Context, c *changes) error {
+	if !slices.Contains(scalarKinds, scalarindex.Kind(c.index.Type)) {
+		return nil
+	}
+	for id := h.now.schema.ID - 1; id >= 0; id-- {
+		schema, err := h.schema(ctx, id)
+		if err != nil {
+			return err
+		}
+		old := tablefile.FieldWithID(schema.Fields, c.column.ID)
+		if old == nil {
+			break
+		}
+		if old.Type.Name == c.column.Type.Name || old.Type.IsText() && c.column.Type.IsText() {
+			continue
+		}
+		scanned, _ := c.index.Global.Scanned()
+		then, err := h.past(ctx, scanned)
+		c.unproven = err != nil || then.SchemaID <= id
+		return err
+	}
+	return nil
 }
 
-// rewrites finds the rewritten rows of an index file. A data file's sequence number usually
-// tells. Where it cannot, the earlier snapshots do.
-type rewrites struct {
-	history indexHistory
-	column  *field
-	entry   *indexEntry
-	// suspicious counts a compacted file as rewritten once the snapshots that could clear it
-	// have expired.
-	suspicious bool
-}
-
-func (r rewrites) find(ctx context.Context, t *Table) (*roaring64.Bitmap, error) {
-	rows := roaring64.New()
-	return rows, r.add(ctx, t, r.entry.Global.span(), rows)
-}
-
-func (r rewrites) add(ctx context.Context, t *Table, within span, rows *roaring64.Bitmap) error {
-	scanned, known := r.entry.Global.scanned()
+// checkRows looks at the files that give some rows their values, in the table as it is or was.
+func (h *history) checkRows(ctx context.Context, c *changes, t *Table, within span) error {
+	if scanned, known := c.index.Global.Scanned(); known && t.snapshot.ID <= scanned {
+		return nil
+	}
 	for _, g := range t.groupsIn(within) {
-		for _, f := range g.files {
-			shared := span{max(f.first, within.first), min(f.last, within.last)}
-			if shared.rows() < 1 || fieldWithID(f.fields, r.column.ID) == nil {
+		for left := g.shared(within); left.rows() > 0 && !c.unproven; {
+			f, rows := g.source(c.column, left.first)
+			if left.first = rows.last + 1; f == nil {
 				continue
 			}
-			var then *Table
-			var rewritten bool
-			var err error
-			switch written := f.sequenceOf(r.column); {
-			case known && (written <= scanned || t.snapshot.ID <= scanned):
-			case known && f.Source != sourceCompaction:
-				rewritten = true
-			case known:
-				// A compacted file has the highest number of its inputs, which may be that of
-				// rows appended beside these. The inputs themselves tell.
-				if then, err = r.history.at(ctx, t, min(written, t.snapshot.ID-1)); then != nil {
-					err = r.add(ctx, then, shared, rows)
-				}
-				rewritten = then == nil && r.suspicious
-			case written > g.files[len(g.files)-1].Sequence:
-				// With no record of its scan, an index is older if the table had it at the rewrite.
-				then, err = r.history.at(ctx, t, written)
-				rewritten = then != nil && slices.ContainsFunc(then.indexes, func(old indexEntry) bool { return old.Name == r.entry.Name })
-			}
-			if err != nil {
+			original := !f.Compacted() && f.Sequence == g.files[len(g.files)-1].Sequence
+			if err := h.checkFile(ctx, c, f, original, rows.shared(within), t.snapshot.ID); err != nil {
 				return err
-			}
-			if rewritten {
-				shared.addTo(rows)
 			}
 		}
 	}
 	return nil
+}
+
+// checkFile looks at some rows of a file that a snapshot has. An original file is the one that
+// first held its rows.
+func (h *history) checkFile(ctx context.Context, c *changes, f *dataFile, original bool, rows span, snapshot int64) (err error) {
+	scanned, known := c.index.Global.Scanned()
+	written := f.sequenceOf(c.column)
+	newer := written > scanned
+	if f.Compacted() { // It has the highest number of its inputs, so they were all there by then.
+		written = min(written, snapshot-1)
+	}
+	if !known { // With no record of its scan, an index is the older if the table had it at the write.
+		if original {
+			return nil
+		}
+		newer, err = h.hadIndex(ctx, written, c.index.Name)
+	}
+	switch {
+	case err != nil || !newer:
+		return err
+	case !f.Compacted():
+		c.rewritten = append(c.rewritten, rows)
+		return nil
+	}
+	// The number may be that of other columns, or of rows appended beside these. The inputs tell.
+	then, err := h.part(ctx, written, rows)
+	if err != nil {
+		return err
+	}
+	if !then.hasAll(rows, f.bucket) { // they have been given new ids since
+		c.unproven = true
+		return nil
+	}
+	return h.checkRows(ctx, c, then, rows)
+}
+
+func (h *history) past(ctx context.Context, id int64) (*past, error) {
+	if _, read := h.pasts[id]; !read {
+		switch s, err := readSnapshot(ctx, h.table, id); {
+		case err == nil:
+			h.pasts[id] = &past{Snapshot: s}
+		case errors.Is(err, fs.ErrNotExist):
+			h.pasts[id] = nil
+		default:
+			return nil, err
+		}
+	}
+	if h.pasts[id] == nil {
+		return nil, fs.ErrNotExist
+	}
+	return h.pasts[id], nil
+}
+
+func (h *history) hadIndex(ctx context.Context, id int64, name string) (bool, error) {
+	p, err := h.past(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	if p.indexes == nil {
+		entries, err := readIndexManifest(ctx, h.table, p.Snapshot)
+		if err != nil {
+			return false, err
+		}
+		p.indexes = map[string]bool{}
+		for _, e := range entries {
+			p.indexes[e.Name] = true
+		}
+	}
+	return p.indexes[name], nil
+}
+
+// part returns an earlier snapshot with only the data files that hold some rows.
+func (h *history) part(ctx context.Context, id int64, rows span) (*Table, error) {
+	p, err := h.past(ctx, id)
+	if err == nil && p.manifests == nil {
+		p.manifests, err = h.manifests(ctx, p.Snapshot)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var entries []tablefile.DataEntry
+	for _, manifest := range p.manifests {
+		for i := range manifest {
+			if f := &manifest[i].File; f.FirstRowID != nil && rows.shared(span{*f.FirstRowID, *f.FirstRowID + f.Rows - 1}).rows() > 0 {
+				entries = append(entries, manifest[i])
+			}
+		}
+	}
+	then := &Table{location: h.table, snapshot: p.Snapshot, schema: h.now.schema}
+	if then.partitions, err = newPartitions(then.schema, nil); err != nil {
+		return nil, err
+	}
+	return then, then.arrange(ctx, h.loader, tablefile.LiveFiles([][]tablefile.DataEntry{entries}))
 }

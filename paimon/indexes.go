@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/tarn/tarn/internal/tablefile"
 )
 
 // An Index describes the files of one type that index one column.
@@ -15,7 +17,7 @@ type Index struct {
 	Files  int    `json:"files"`
 	Bytes  int64  `json:"bytes"`
 	// Rows that are not deleted are either Indexed or Unindexed. Those whose column was
-	// rewritten after the index scanned it are Unindexed.
+	// rewritten after the index scanned it, or may have been, are Unindexed.
 	Indexed   int64 `json:"indexed_rows"`
 	Unindexed int64 `json:"unindexed_rows"`
 	// Options are those that the first file records, if it is a type that records them.
@@ -36,13 +38,14 @@ func (t *Table) Indexes(ctx context.Context) ([]Index, error) {
 	types = slices.Compact(types)
 
 	var indexes []Index
+	history := t.history()
 	for _, column := range t.schema.Fields {
 		for _, indexType := range types {
 			entries := t.indexFiles(&column, indexType)
 			if len(entries) == 0 {
 				continue
 			}
-			covered, err := t.coveredRows(ctx, &column, entries)
+			covered, err := t.coveredRows(ctx, history, &column, entries)
 			if err != nil {
 				return nil, t.blame(err)
 			}
@@ -60,10 +63,13 @@ func (t *Table) Indexes(ctx context.Context) ([]Index, error) {
 	return indexes, nil
 }
 
-func (t *Table) coveredRows(ctx context.Context, column *field, entries []*indexEntry) (*roaring64.Bitmap, error) {
-	if !t.schema.hasPrimaryKey() {
-		covered, err := t.coverageOf(ctx, column, entries)
-		return covered.current, err
+func (t *Table) coveredRows(ctx context.Context, h *history, column *tablefile.Field, entries []*tablefile.IndexEntry) (*roaring64.Bitmap, error) {
+	if !t.schema.HasPrimaryKey() {
+		covered, err := h.coverage(ctx, column, entries)
+		if err != nil {
+			return nil, err
+		}
+		return t.currentRows(covered), nil
 	}
 	levels, err := t.indexedLevels(entries)
 	covered := roaring64.New()

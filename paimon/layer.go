@@ -6,6 +6,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/idset"
 )
 
 // A layer is some archives whose rows do not interleave, so that the engine can search them
@@ -57,10 +58,8 @@ func (m idMap) numbers(ids *roaring64.Bitmap) *roaring64.Bitmap {
 		return ids
 	}
 	numbers := roaring64.New()
-	for id := range roaring64.Values(ids) {
-		if number, found := m.number(int64(id)); found {
-			numbers.Add(uint64(number))
-		}
+	for _, s := range m {
+		numbers.Or(idset.Shift(s.of(ids), s.start-s.first))
 	}
 	return numbers
 }

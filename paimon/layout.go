@@ -6,23 +6,26 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/tarn/tarn/storage"
+	"github.com/tarn/tarn/internal/idset"
+	"github.com/tarn/tarn/internal/tablefile"
 )
-
-// maxRowID is far above any table's, and keeps damaged counts from overflowing, or from
-// asking for a bitmap that no memory holds.
-const maxRowID = 1 << 40
 
 // A span is the row ids from first to last, both included.
 type span struct{ first, last int64 }
 
+func spanOf(e *tablefile.IndexEntry) span { return span{e.Global.First, e.Global.Last} }
+
 func (s span) rows() int64         { return s.last - s.first + 1 }
 func (s span) holds(id int64) bool { return s.first <= id && id <= s.last }
+
+// shared has no rows, or fewer, if the spans do not meet.
+func (s span) shared(other span) span {
+	return span{max(s.first, other.first), min(s.last, other.last)}
+}
 
 func (s span) addTo(ids *roaring64.Bitmap) *roaring64.Bitmap {
 	ids.AddRange(uint64(s.first), uint64(s.last)+1)
@@ -31,27 +34,28 @@ func (s span) addTo(ids *roaring64.Bitmap) *roaring64.Bitmap {
 
 func (s span) bitmap() *roaring64.Bitmap { return s.addTo(roaring64.New()) }
 
-// A bucket is a folder of data files.
-type bucket struct {
-	partition *partition
-	number    int
-}
+// of returns those of some ids that lie in the span.
+func (s span) of(ids *roaring64.Bitmap) *roaring64.Bitmap { return idset.Clip(ids, s.first, s.last) }
 
 // A dataFile holds some columns of a span of rows.
 type dataFile struct {
-	fileMeta
+	*tablefile.FileMeta
 	span
-	bucket   bucket
-	location string
-	fields   []field // those that it holds, as its own schema has them
+	bucket bucket
+	fields []tablefile.Field // those that it holds, as its own schema has them
+}
+
+// written returns a column as the file has it, or nil.
+func (f *dataFile) written(column *tablefile.Field) *tablefile.Field {
+	return tablefile.FieldWithID(f.fields, column.ID)
 }
 
 // sequenceOf says when a column that the file holds was last written.
-func (f *dataFile) sequenceOf(column *field) int64 {
+func (f *dataFile) sequenceOf(column *tablefile.Field) int64 {
 	if len(f.Sequences) != len(f.fields) {
 		return f.Sequence
 	}
-	return f.Sequences[slices.IndexFunc(f.fields, func(own field) bool { return own.ID == column.ID })]
+	return f.Sequences[slices.IndexFunc(f.fields, func(own tablefile.Field) bool { return own.ID == column.ID })]
 }
 
 // A rowGroup is the files that share some rows, newest first. Without data evolution, it is
@@ -62,12 +66,26 @@ type rowGroup struct {
 	files  []*dataFile
 }
 
-// source returns the file that has a cell's current value, or nil if none was ever written.
-func (g *rowGroup) source(column *field, id int64) *dataFile {
+// source returns the file that has a cell's current value, or nil if none was ever written,
+// and the rows from that one on for which the same is true.
+func (g *rowGroup) source(column *tablefile.Field, id int64) (*dataFile, span) {
+	rows := span{id, g.last}
 	for _, f := range g.files {
-		if f.holds(id) && fieldWithID(f.fields, column.ID) != nil {
-			return f
+		switch {
+		case f.last < id || f.written(column) == nil:
+		case f.first > id:
+			rows.last = min(rows.last, f.first-1)
+		default:
+			return f, rows.shared(f.span)
 		}
+	}
+	return nil, rows
+}
+
+// soleSource returns the file that has a column for all of a group, if that is in its present type.
+func (g *rowGroup) soleSource(column *tablefile.Field) *dataFile {
+	if f, rows := g.source(column, g.first); f != nil && rows == g.span && f.written(column).Type.Name == column.Type.Name {
+		return f
 	}
 	return nil
 }
@@ -87,35 +105,87 @@ func (t *Table) groupsIn(s span) []*rowGroup {
 	return t.groups[from:to]
 }
 
-// placeFiles gives the files of the chosen partitions their rows' ids, and groups them.
-func (t *Table) placeFiles(ctx context.Context, entries []dataEntry, partitions *partitions) error {
-	schemas := map[int64]*schema{t.schema.ID: t.schema}
+// addRows adds the ids of a span that some file holds.
+func (t *Table) addRows(ids *roaring64.Bitmap, s span) {
+	for _, g := range t.groupsIn(s) {
+		g.shared(s).addTo(ids)
+	}
+}
+
+// hasAll reports whether one bucket holds every id of a span.
+func (t *Table) hasAll(s span, b bucket) bool {
+	var present int64
+	for _, g := range t.groupsIn(s) {
+		if g.bucket == b {
+			present += g.shared(s).rows()
+		}
+	}
+	return present == s.rows()
+}
+
+// arrange takes in the index files and data files of the chosen partitions.
+func (t *Table) arrange(ctx context.Context, l *loader, entries []*tablefile.DataEntry) error {
+	for i, e := range t.everyIndex {
+		if chosen, err := t.partitions.add(e.Partition); err != nil {
+			return fmt.Errorf("the index file %s: %w", e.Name, err)
+		} else if chosen {
+			t.indexes = append(t.indexes, &t.everyIndex[i])
+		}
+	}
 	var files []*dataFile
 	for _, e := range entries {
-		partition, err := partitions.decode(e.Partition)
+		if chosen, err := t.partitions.add(e.Partition); err != nil {
+			return fmt.Errorf("the data file %s: %w", e.File.Name, err)
+		} else if !chosen || e.File.Rows == 0 {
+			continue
+		}
+		f := &dataFile{FileMeta: &e.File, bucket: bucket{string(e.Partition), e.Bucket}}
+		schema, err := l.schema(ctx, f.SchemaID)
 		if err != nil {
 			return err
 		}
-		if !partition.chosen || e.File.Rows == 0 {
-			continue
-		}
-		if id := e.File.SchemaID; schemas[id] == nil {
-			if schemas[id], err = findSchema(ctx, t.location, id, false); err != nil {
-				return err
-			}
-		}
-		f := &dataFile{fileMeta: e.File, bucket: bucket{partition, e.Bucket}}
-		if f.fields, err = f.writtenFields(schemas[f.SchemaID]); err != nil {
+		if f.fields, err = f.Fields(schema); err != nil {
 			return err
 		}
-		f.location = cmp.Or(externalLocation(f.ExternalPath), t.inBucket(f.bucket, f.Name))
 		files = append(files, f)
 	}
 	if err := t.numberRows(files); err != nil {
 		return err
 	}
+	return t.groupFiles(files)
+}
 
-	slices.SortStableFunc(files, func(a, b *dataFile) int { return cmp.Compare(a.first, b.first) })
+// numberRows sets the files' spans, and sorts the files by them. Where Paimon has no ids, the
+// order is that in which it breaks ties between equal scores.
+func (t *Table) numberRows(files []*dataFile) error {
+	if t.HasRowIDs() {
+		for _, f := range files {
+			if f.FirstRowID == nil {
+				return tablefile.Unsupportedf("%s was written without row ids; rewrite it with Paimon", f.Name)
+			}
+			f.span = span{*f.FirstRowID, *f.FirstRowID + f.Rows - 1}
+		}
+		slices.SortFunc(files, func(a, b *dataFile) int {
+			if a.first != b.first {
+				return cmp.Compare(a.first, b.first)
+			}
+			return strings.Compare(a.Name, b.Name)
+		})
+		return nil
+	}
+	slices.SortFunc(files, func(a, b *dataFile) int {
+		return cmp.Or(strings.Compare(a.bucket.partition, b.bucket.partition), cmp.Compare(a.bucket.number, b.bucket.number), strings.Compare(a.Name, b.Name))
+	})
+	var next int64
+	for _, f := range files {
+		if f.span, next = (span{next, next + f.Rows - 1}), next+f.Rows; next > tablefile.MaxRowID {
+			return fmt.Errorf("its files cannot have more than %d rows", int64(tablefile.MaxRowID))
+		}
+	}
+	return nil
+}
+
+func (t *Table) groupFiles(files []*dataFile) error {
 	var g *rowGroup
 	for _, f := range files {
 		if g == nil || f.first > g.last {
@@ -131,79 +201,4 @@ func (t *Table) placeFiles(ctx context.Context, entries []dataEntry, partitions 
 		slices.SortStableFunc(g.files, func(a, b *dataFile) int { return cmp.Compare(b.Sequence, a.Sequence) })
 	}
 	return nil
-}
-
-// numberRows sets the files' spans. Where Paimon has no ids, the order is that in which it
-// breaks ties between equal scores.
-func (t *Table) numberRows(files []*dataFile) error {
-	slices.SortFunc(files, func(a, b *dataFile) int {
-		return cmp.Or(strings.Compare(a.bucket.partition.key, b.bucket.partition.key), cmp.Compare(a.bucket.number, b.bucket.number), strings.Compare(a.Name, b.Name))
-	})
-	var next int64
-	for _, f := range files {
-		if t.HasRowIDs() {
-			if f.FirstRowID == nil {
-				return unsupportedf("%s was written without row ids; rewrite it with Paimon", f.Name)
-			}
-			next = *f.FirstRowID
-		}
-		if next < 0 || f.Rows < 0 || f.Rows > maxRowID-next {
-			return fmt.Errorf("%s cannot have %d rows from id %d", f.Name, f.Rows, next)
-		}
-		f.span = span{next, next + f.Rows - 1}
-		next += f.Rows
-	}
-	return nil
-}
-
-func (m *fileMeta) writtenFields(s *schema) (fields []field, err error) {
-	if m.Columns == nil {
-		return s.Fields, nil
-	}
-	for _, name := range m.Columns {
-		if f, err := s.column(name); err == nil {
-			fields = append(fields, *f)
-		} else if !strings.HasPrefix(name, "_") { // as Paimon's own do, such as _ROW_ID
-			return nil, unsupportedf("%s holds %q, which is not a whole column of its schema; compact the table with Paimon", m.Name, name)
-		}
-	}
-	return fields, nil
-}
-
-// inBucket returns the location of a file in a bucket's folder.
-func (t *Table) inBucket(b bucket, name string) string {
-	name = b.partition.folder + "bucket-" + strconv.Itoa(b.number) + "/" + name
-	switch folder := t.schema.Options["data-file.path-directory"]; {
-	case folder == "":
-		return t.path(name)
-	case strings.HasPrefix(folder, "/") || strings.Contains(folder, ":/"):
-		return storage.Join(externalLocation(folder), name)
-	default:
-		return t.path(strings.TrimSuffix(folder, "/"), name)
-	}
-}
-
-// externalLocation turns one of Paimon's paths, in which "%" and "?" stand for themselves,
-// into a location.
-func externalLocation(path string) string {
-	scheme, rest, isURL := strings.Cut(path, ":/")
-	if !isURL {
-		return path
-	}
-	var host string
-	if hostAndPath, hasHost := strings.CutPrefix(rest, "/"); hasHost {
-		host, rest, _ = strings.Cut(hostAndPath, "/")
-	}
-	return storage.Join(scheme+"://"+host+"/", rest)
-}
-
-// indexLocation finds an index file. Only those that belong to one bucket can be beside its data.
-func (t *Table) indexLocation(e *indexEntry) string {
-	switch {
-	case e.ExternalPath != "":
-		return externalLocation(e.ExternalPath)
-	case t.schema.enabled("index-file-in-data-file-dir") && (e.Global == nil || t.schema.hasPrimaryKey()):
-		return t.inBucket(bucket{e.partition, e.Bucket}, e.Name)
-	}
-	return t.path("index", e.Name)
 }

@@ -3,16 +3,15 @@ package paimon
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
+	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/tarn/tarn/engine"
-)
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-const (
-	sourceCompaction  = 1 // a file's source; the other is a plain write
-	sourceListVersion = 1
+	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/idset"
+	"github.com/tarn/tarn/internal/tablefile"
 )
 
 // A level is the files of one level of one bucket of a primary-key table that compaction
@@ -21,31 +20,26 @@ type level struct {
 	bucket  bucket
 	number  int
 	files   []*dataFile
-	archive *indexEntry
+	archive *tablefile.IndexEntry
 }
 
-// sourceList is the source metadata of an archive of exactly this level.
 func (l *level) sourceList() []byte {
-	var list []byte
-	for _, n := range []int{sourceListVersion, l.number, len(l.files)} {
-		list = binary.BigEndian.AppendUint32(list, uint32(n))
+	files := make([]*tablefile.FileMeta, len(l.files))
+	for i, f := range l.files {
+		files[i] = f.FileMeta
 	}
-	for _, f := range l.files {
-		list = append(binary.BigEndian.AppendUint16(list, uint16(len(f.Name))), f.Name...)
-		list = binary.BigEndian.AppendUint64(list, uint64(f.Rows))
-	}
-	return list
+	return tablefile.SourceList(l.number, files)
 }
 
 // indexedLevels returns the levels for which exactly one of some archives lists their files.
 // Any other archive is left over from before a compaction.
-func (t *Table) indexedLevels(entries []*indexEntry) ([]*level, error) {
-	archives := map[bucket][]*indexEntry{}
+func (t *Table) indexedLevels(entries []*tablefile.IndexEntry) ([]*level, error) {
+	archives := map[bucket][]*tablefile.IndexEntry{}
 	for _, e := range entries {
-		if source := e.Global.Source; len(source) >= 4 && binary.BigEndian.Uint32(source) != sourceListVersion {
-			return nil, unsupportedf("%s lists its data files in version %d, and Tarn reads version %d; use a newer Tarn", e.Name, binary.BigEndian.Uint32(source), sourceListVersion)
+		if err := e.Global.CheckSourceList(); err != nil {
+			return nil, fmt.Errorf("the list of the data files of %s: %w", e.Name, err)
 		}
-		b := bucket{e.partition, e.Bucket}
+		b := bucketOf(e)
 		archives[b] = append(archives[b], e)
 	}
 
@@ -57,7 +51,7 @@ func (t *Table) indexedLevels(entries []*indexEntry) ([]*level, error) {
 	var levels []*level
 	for _, g := range t.groups {
 		f := g.files[0]
-		if f.Level == 0 || f.Source != sourceCompaction {
+		if f.Level == 0 || !f.Compacted() {
 			continue
 		}
 		at := place{f.bucket, f.Level}
@@ -69,7 +63,7 @@ func (t *Table) indexedLevels(entries []*indexEntry) ([]*level, error) {
 	}
 	for _, l := range levels {
 		list := l.sourceList()
-		fitting := slices.DeleteFunc(slices.Clone(archives[l.bucket]), func(e *indexEntry) bool { return !bytes.Equal(e.Global.Source, list) })
+		fitting := slices.DeleteFunc(slices.Clone(archives[l.bucket]), func(e *tablefile.IndexEntry) bool { return !bytes.Equal(e.Global.Source, list) })
 		if len(fitting) == 1 {
 			l.archive = fitting[0]
 		}
@@ -79,7 +73,7 @@ func (t *Table) indexedLevels(entries []*indexEntry) ([]*level, error) {
 
 // addLevels makes a layer of each level number. The levels of a bucket cannot share one,
 // since ties go by file name, and the names of two levels can alternate.
-func (x *TextIndex) addLevels(ctx context.Context, entries []*indexEntry) error {
+func (x *TextIndex) addLevels(ctx context.Context, entries []*tablefile.IndexEntry) error {
 	t := x.table
 	levels, err := t.indexedLevels(entries)
 	if err != nil {
@@ -89,39 +83,39 @@ func (x *TextIndex) addLevels(ctx context.Context, entries []*indexEntry) error 
 	if err != nil {
 		return err
 	}
-	liveIn := func(f *dataFile) int64 {
-		if deleted[f] == nil {
-			return f.Rows
-		}
-		return f.Rows - int64(deleted[f].GetCardinality())
-	}
 	for _, g := range t.groups {
-		x.unsearched += liveIn(g.files[0])
+		x.unsearched += deleted.liveIn(g.files[0])
 	}
-
 	byNumber := map[int][]*level{}
 	for _, l := range levels {
 		byNumber[l.number] = append(byNumber[l.number], l)
+		for _, f := range l.files {
+			x.unsearched -= deleted.liveIn(f)
+		}
 	}
 	for _, number := range slices.Sorted(maps.Keys(byNumber)) {
-		var archives []engine.Level
-		var ids idMap
-		for _, l := range byNumber[number] {
-			shard := t.shardOf(l.archive)
-			archive := engine.Level{Name: shard.Name, Open: shard.Open}
-			for _, f := range l.files {
-				archive.Files = append(archive.Files, engine.SourceFile{Name: f.Name, Rows: f.Rows, Deleted: deleted[f]})
-				ids, x.unsearched = ids.add(f.span), x.unsearched-liveIn(f)
-			}
-			archives = append(archives, archive)
-		}
-		shards, err := engine.LevelShards(archives)
-		if err != nil {
-			return err
-		}
+		shards, ids := t.levelShards(byNumber[number], deleted)
 		if err := x.addLayer(shards, layer{ids: ids}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// levelShards numbers the rows of some levels one after another, as each archive does its own.
+func (t *Table) levelShards(levels []*level, deleted deletions) (shards []engine.Shard, ids idMap) {
+	var next int64
+	for _, l := range levels {
+		shard := t.shardOf(l.archive)
+		shard.Offset, shard.First, shard.Deleted = next, next, roaring64.New()
+		for _, f := range l.files {
+			if positions := deleted[f]; positions != nil {
+				shard.Deleted.Or(idset.Shift(positions, next-shard.Offset))
+			}
+			ids, next = ids.add(f.span), next+f.Rows
+		}
+		shard.Last = next - 1
+		shards = append(shards, shard)
+	}
+	return shards, ids
 }

@@ -3,9 +3,11 @@ package paimon
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/scalar"
 	"github.com/tarn/tarn/storage"
 )
@@ -36,18 +38,12 @@ func (t *Table) planSplits(ctx context.Context, opts PlanOptions) (splits []*Spl
 	}
 	size, sizeErr := memoryOption(t.schema.Options, "source.split.target-size")
 	columns, projectionErr := t.Projection(opts.Columns...)
-	p, err := t.newPlanner(opts.Where, mode == Fast)
-	if err := cmp.Or(sizeErr, projectionErr, err); err != nil {
+	p, err := t.newPlanner(ctx, opts.Where, mode == Fast)
+	if err := cmp.Or(sizeErr, projectionErr, err, t.checkMerged()); err != nil {
 		return nil, err
 	}
-	if t.schema.hasPrimaryKey() { // refuse now what some of the splits would refuse later
-		if _, err := (&Table{schema: t.schema, groups: t.groups}).visibleRows(ctx); err != nil {
-			return nil, err
-		}
-	}
-	groups, err := p.possibleGroups(ctx)
-	if err != nil {
-		return nil, err
+	if opts.SplitSize < 0 {
+		return nil, errors.New("the size of a split cannot be negative")
 	}
 	common := splitLine{Version: splitVersion, Table: t.location, Snapshot: t.snapshot.ID, Schema: t.schema.ID, Where: opts.Where.String(), Columns: columns}
 	if path, local := storage.LocalPath(t.location); local {
@@ -56,7 +52,7 @@ func (t *Table) planSplits(ctx context.Context, opts PlanOptions) (splits []*Spl
 		}
 	}
 	vectors := t.vectorsByFile()
-	for _, some := range packGroups(groups, cmp.Or(opts.SplitSize, size, 128<<20)) {
+	for _, some := range packGroups(p.possibleGroups(), cmp.Or(opts.SplitSize, size, 128<<20)) {
 		line := common
 		line.Rows, line.indexUse = [2]int64{some[0].first, some[len(some)-1].last}, p.indexUse(some)
 		for _, g := range some {
@@ -85,24 +81,22 @@ func packGroups(groups []*rowGroup, size int64) (packs [][]*rowGroup) {
 }
 
 // vectorsByFile returns an entry for each deletion vector, under the name of its data file.
-func (t *Table) vectorsByFile() map[string][]indexEntry {
-	vectors := map[string][]indexEntry{}
+func (t *Table) vectorsByFile() map[string][]tablefile.IndexEntry {
+	vectors := map[string][]tablefile.IndexEntry{}
 	for _, e := range t.indexes {
-		for _, vector := range e.Vectors {
-			own := e
-			own.Vectors = []deletionVector{vector}
-			vectors[vector.DataFile] = append(vectors[vector.DataFile], own)
+		for _, v := range e.Vectors {
+			own := *e
+			own.Vectors = []tablefile.DeletionVector{v}
+			vectors[v.DataFile] = append(vectors[v.DataFile], own)
 		}
 	}
 	return vectors
 }
 
-func (l *splitLine) addFile(f *dataFile, vectors []indexEntry) {
-	e := dataEntry{Partition: []byte(f.bucket.partition.key), Bucket: f.bucket.number, File: f.fileMeta}
-	e.File.Stats, e.File.StatsColumns = valueStats{}, nil
-	l.Files = append(l.Files, e)
+func (l *splitLine) addFile(f *dataFile, vectors []tablefile.IndexEntry) {
+	l.Files = append(l.Files, &tablefile.DataEntry{Partition: []byte(f.bucket.partition), Bucket: f.bucket.number, File: *f.FileMeta})
 	for _, v := range vectors {
-		if at := slices.IndexFunc(l.Deletions, func(other indexEntry) bool { return other.Name == v.Name }); at >= 0 {
+		if at := slices.IndexFunc(l.Deletions, func(other tablefile.IndexEntry) bool { return other.Name == v.Name }); at >= 0 {
 			l.Deletions[at].Vectors = slices.Concat(l.Deletions[at].Vectors, v.Vectors)
 		} else {
 			l.Deletions = append(l.Deletions, v)

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/tablefile"
+	"github.com/tarn/tarn/internal/tabletest"
 	"github.com/tarn/tarn/query"
 )
 
@@ -49,7 +51,7 @@ func TestPeerSearchesEqualPyPaimons(t *testing.T) {
 
 	// Here Paimon would answer from the old text.
 	p.do(location, "update", record{"column": "content", "row_id": 4, "text": "rewritten"})
-	f := &fixture{dir: location}
+	f := &fixture{&tabletest.Table{Dir: location}}
 	wantEqual(t, []any{find(f.text(Fast), "rewritten"), find(f.text(Full), "rewritten")}, "[[] [4]]")
 }
 
@@ -60,10 +62,10 @@ func TestPeerShardsAndTypes(t *testing.T) {
 	p.appendRows(location, 0, 1000)
 	p.appendRows(location, 1000, 50)
 	p.do(location, "index", record{"column": "content"})
-	f := &fixture{dir: location}
+	f := &fixture{&tabletest.Table{Dir: location}}
 	spans := func() (all []span) {
-		for _, e := range f.open().indexFiles(&field{ID: 2}, FullText) {
-			all = append(all, e.Global.span())
+		for _, e := range f.open().indexFiles(&tablefile.Field{ID: 2}, FullText) {
+			all = append(all, spanOf(e))
 		}
 		return all
 	}
@@ -142,7 +144,7 @@ func TestPeerUseAfterTarnsCommits(t *testing.T) {
 	t.Parallel()
 	p := startPython(t, tarnLibrary)
 	location, q := p.createTable(record{optionDeletionVectors: "true"}), query.AnyWord("", "w7")
-	f := &fixture{dir: location}
+	f := &fixture{&tabletest.Table{Dir: location}}
 	p.appendRows(location, 0, 700)
 	f.createIndex()
 	p.do(location, "index", record{"column": "n", "kind": "btree"})
@@ -163,7 +165,7 @@ func TestPeerUseAfterTarnsCommits(t *testing.T) {
 		"SELECT COUNT(content) > 0 AND COUNT(*) = 800 FROM t")
 	wantFlinksHits(t, location, OpenOptions{Tag: "indexed"}, q, results[0])
 	wantEqual(t, results[3:], fmt.Sprintf("[[%d] [true]]", f.open().Snapshot()-1))
-	wantEqual(t, slices.ContainsFunc(f.open().groups, func(g *rowGroup) bool { return g.files[0].Source == sourceCompaction }), "true")
+	wantEqual(t, slices.ContainsFunc(f.open().groups, func(g *rowGroup) bool { return g.files[0].Compacted() }), "true")
 	p.compareSearches(location, OpenOptions{}, Fast)
 	wantEqual(t, len(must(filepath.Glob(filepath.Join(location, "index", "full-text-*")))), fmt.Sprint(must(f.open().Indexes(ctx))[0].Files))
 

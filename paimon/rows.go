@@ -1,7 +1,6 @@
 package paimon
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,6 +8,9 @@ import (
 	"strconv"
 
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/parallel"
+	"github.com/tarn/tarn/internal/parquetfile"
+	"github.com/tarn/tarn/internal/tablefile"
 )
 
 // Names that a projection may have beside those of the table's columns.
@@ -56,23 +58,23 @@ func (t *Table) Projection(columns ...string) ([]string, error) {
 }
 
 // No file holds these.
-var scoreField, rowIDField = &field{ID: -1, Name: ScoreColumn}, &field{ID: -2, Name: RowIDColumn}
+var scoreField, rowIDField = &tablefile.Field{ID: -1, Name: ScoreColumn}, &tablefile.Field{ID: -2, Name: RowIDColumn}
 
-func (t *Table) project(names []string) (projection []*field, err error) {
+func (t *Table) project(names []string) (projection []*tablefile.Field, err error) {
 	for i, f := range t.schema.Fields {
-		if len(names) == 0 && !f.Type.is("BLOB") {
+		if len(names) == 0 && !f.Type.Is("BLOB") {
 			projection = append(projection, &t.schema.Fields[i])
 		}
 	}
 	for _, name := range names {
-		var f *field
+		var f *tablefile.Field
 		switch {
 		case name == ScoreColumn:
 			f = scoreField
 		case name == RowIDColumn && t.HasRowIDs():
 			f = rowIDField
 		default:
-			if f, err = t.schema.column(name); err != nil {
+			if f, err = t.schema.Column(name); err != nil {
 				return nil, err
 			}
 		}
@@ -83,17 +85,17 @@ func (t *Table) project(names []string) (projection []*field, err error) {
 	return projection, nil
 }
 
-func appendRow(row engine.Row, projection []*field, cells []cell, hit engine.Hit) engine.Row {
+func appendRow(row engine.Row, projection []*tablefile.Field, cells []tablefile.Cell, hit engine.Hit) engine.Row {
 	for i, column := range projection {
 		value := cells[i]
 		switch column {
 		case scoreField:
-			value = cell{text: strconv.FormatFloat(float64(hit.Score), 'g', -1, 32), literal: true}
+			value = tablefile.Cell{Text: strconv.FormatFloat(float64(hit.Score), 'g', -1, 32), Literal: true}
 		case rowIDField:
-			value = cell{text: strconv.FormatInt(hit.RowID, 10), literal: true}
+			value = tablefile.Cell{Text: strconv.FormatInt(hit.RowID, 10), Literal: true}
 		}
-		if !value.null {
-			row = append(row, engine.Field{Name: column.Name, Text: value.text, Literal: value.literal})
+		if !value.Null {
+			row = append(row, engine.Field{Name: column.Name, Text: value.Text, Literal: value.Literal})
 		}
 	}
 	return row
@@ -101,76 +103,77 @@ func appendRow(row engine.Row, projection []*field, cells []cell, hit engine.Hit
 
 // A run is some cells of one column of one file that lie near each other.
 type run struct {
-	file   *dataFile
 	column int
 	rows   []int // indexes in the ids being looked up
 }
 
 // runGap is how many rows apart two cells are read side by side rather than by one cursor.
-// Writers end a page at 20,000 rows at the latest, so none is then decoded twice.
+// Most writers end a page at 20,000 rows at the latest, so none is then decoded twice.
 const runGap = 20_000
 
-// lookUp reads the cells of some rising ids in two waves: the files' footers, then the pages.
-func (t *Table) lookUp(ctx context.Context, projection []*field, ids []int64) ([][]cell, error) {
-	cells := make([][]cell, len(ids))
-	var runs []*run
-	current, wanted := make([]*run, len(projection)), map[*dataFile]bool{}
-	for i, id := range ids {
-		g := t.groupOf(id)
-		if g == nil {
-			return nil, fmt.Errorf("row %d: %w", id, engine.ErrNoRow)
-		}
-		cells[i] = slices.Repeat([]cell{{null: true}}, len(projection))
-		for j, column := range projection {
-			f := g.source(column, id)
-			if f == nil {
-				continue
-			}
-			if r := current[j]; r == nil || r.file != f || id-ids[r.rows[len(r.rows)-1]] >= runGap {
-				current[j], wanted[f] = &run{file: f, column: j}, true
-				runs = append(runs, current[j])
-			}
-			current[j].rows = append(current[j].rows, i)
-		}
-	}
-
-	// A few files at a time, so that many hits do not use up the file descriptors.
-	for files := range slices.Chunk(slices.Collect(maps.Keys(wanted)), readsAtOnce) {
-		own := slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return !slices.Contains(files, r.file) })
-		if err := readRuns(ctx, files, own, projection, ids, cells); err != nil {
-			return nil, err
-		}
-	}
-	return cells, nil
+// A lookUp reads the cells of some rising ids.
+type lookUp struct {
+	projection []*tablefile.Field
+	ids        []int64
+	cells      [][]tablefile.Cell
+	runs       map[*dataFile][]*run
 }
 
-func readRuns(ctx context.Context, files []*dataFile, runs []*run, projection []*field, ids []int64, cells [][]cell) error {
-	open := make([]*openFile, len(files))
-	defer func() {
-		for _, f := range open {
-			if f != nil {
-				f.Close()
-			}
-		}
-	}()
-	err := inParallel(ctx, readsAtOnce, files, func(_ context.Context, i int, f *dataFile) (err error) {
-		open[i], err = f.open(ctx, lookUpBuffer) // with the context that outlasts this wave
-		return err
-	})
-	if err != nil {
-		return err
+func (t *Table) lookUp(ctx context.Context, projection []*tablefile.Field, ids []int64) ([][]tablefile.Cell, error) {
+	l := &lookUp{projection, ids, make([][]tablefile.Cell, len(ids)), map[*dataFile][]*run{}}
+	if err := l.plan(t); err != nil {
+		return nil, err
 	}
-	return inParallel(ctx, readsAtOnce, runs, func(ctx context.Context, _ int, r *run) error {
-		c, err := open[slices.Index(files, r.file)].cursor(projection[r.column])
+	files := slices.Collect(maps.Keys(l.runs))
+	runsAtOnce := max(4, readsAtOnce/max(1, len(files)))
+	return l.cells, parallel.Each(ctx, len(files), readsAtOnce, func(ctx context.Context, i int) error {
+		file, err := t.openData(ctx, files[i])
 		if err != nil {
 			return err
 		}
-		defer c.close()
-		for _, i := range r.rows {
-			if cells[i][r.column], err = c.read(ids[i]); err != nil || ctx.Err() != nil {
-				return cmp.Or(err, ctx.Err())
-			}
-		}
-		return nil
+		defer file.Close()
+		runs := l.runs[files[i]]
+		return parallel.Each(ctx, len(runs), runsAtOnce, func(ctx context.Context, i int) error { return l.read(ctx, file, runs[i]) })
 	})
+}
+
+func (l *lookUp) plan(t *Table) error {
+	files, runs := make([]*dataFile, len(l.projection)), make([]*run, len(l.projection)) // each column's last
+	for i, id := range l.ids {
+		g := t.groupOf(id)
+		if g == nil {
+			return fmt.Errorf("row %d: %w", id, engine.ErrNoRow)
+		}
+		l.cells[i] = slices.Repeat([]tablefile.Cell{{Null: true}}, len(l.projection))
+		for j, column := range l.projection {
+			f, _ := g.source(column, id)
+			if f == nil {
+				continue
+			}
+			if f != files[j] || id-l.ids[i-1] >= runGap {
+				files[j], runs[j] = f, &run{column: j}
+				l.runs[f] = append(l.runs[f], runs[j])
+			}
+			runs[j].rows = append(runs[j].rows, i)
+		}
+	}
+	return nil
+}
+
+func (l *lookUp) read(ctx context.Context, file *openFile, r *run) error {
+	column := l.projection[r.column]
+	c, err := file.cursor(column, parquetfile.LookUp)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	for _, i := range r.rows {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if l.cells[i][r.column], err = c.Cell(l.ids[i] - file.first); err != nil {
+			return file.blame(column, l.ids[i], err)
+		}
+	}
+	return nil
 }

@@ -3,7 +3,6 @@ package paimon
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
@@ -18,6 +17,7 @@ import (
 	"github.com/parquet-go/parquet-go/variant"
 
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/tabletest"
 )
 
 // dump returns the rows as JSON, a line each. Scan and Rows must agree on them.
@@ -40,12 +40,12 @@ func dump(t *testing.T, table *Table, columns ...string) string {
 
 func TestColumnsAreMatchedByID(t *testing.T) {
 	f := newFixture(t.TempDir(), nil)
-	f.rewrite("a", f.appendTexts("a", "old", ""), "new", "newer")
-	f.fields[1]["name"] = "body"
-	f.fields[0] = record{"id": 3, "name": "id", "type": "INT"} // dropped, and added again
-	f.writeSchema()
+	f.Rewrite("a", f.AppendTexts("a", "old", ""), "new", "newer")
+	f.Fields[1]["name"] = "body"
+	f.Fields[0] = record{"id": 3, "name": "id", "type": "INT"} // dropped, and added again
+	f.WriteSchema()
 	wantEqual(t, dump(t, f.open()), `{"body":"new","dt":"a"}`+"\n"+`{"body":"newer","dt":"a"}`)
-	wantEqual(t, dump(t, must(Open(ctx, f.dir, OpenOptions{Snapshot: 1}))), `{"id":0,"content":"old","dt":"a"}`+"\n"+`{"id":1,"dt":"a"}`)
+	wantEqual(t, dump(t, must(Open(ctx, f.Dir, OpenOptions{Snapshot: 1}))), `{"id":0,"content":"old","dt":"a"}`+"\n"+`{"id":1,"dt":"a"}`)
 
 	rows := must(f.open().Rows(ctx, []engine.Hit{{RowID: 1, Score: 1.5}}, ScoreColumn, "body", RowIDColumn))
 	wantEqual(t, string(must(json.Marshal(rows))), `[{"__paimon_search_score":1.5,"body":"newer","_ROW_ID":1}]`)
@@ -57,9 +57,9 @@ func TestColumnsAreMatchedByID(t *testing.T) {
 
 func TestChangedTypesAreConvertedOrRefused(t *testing.T) {
 	f := newFixture(t.TempDir(), nil)
-	f.appendTexts("a", "lake")
-	f.fields[0]["type"], f.fields[1]["type"] = "STRING", "INT"
-	f.writeSchema()
+	f.AppendTexts("a", "lake")
+	f.Fields[0]["type"], f.Fields[1]["type"] = "STRING", "INT"
+	f.WriteSchema()
 	wantEqual(t, dump(t, f.open(), "id"), `{"id":"0"}`)
 	_, err := f.open().Rows(ctx, []engine.Hit{{}})
 	wantError(t, err, errors.ErrUnsupported, "from STRING to INT")
@@ -89,18 +89,18 @@ func TestNestedValues(t *testing.T) {
 		{"people", record{"type": "ARRAY", "element": record{"type": "ROW", "fields": parts}}}, {"counts", record{"type": "MAP", "key": "STRING", "value": "INT"}},
 		{"boss", boss}, {"any", "VARIANT"}, {"raw", "BYTES"}, {"at", "TIMESTAMP(6)"},
 	} {
-		f.fields = append(f.fields, record{"id": 10 + i, "name": column[0], "type": column[1]})
+		f.Fields = append(f.Fields, record{"id": 10 + i, "name": column[0], "type": column[1]})
 	}
-	f.writeSchema()
+	f.WriteSchema()
 	metadata, value, err := variant.Marshal(map[string]any{"k": []any{true, "v"}})
 	check(err)
 	a := person{new(`"A"`), []string{"x", "y"}}
 	columns := strings.Fields("people counts boss any raw at")
-	f.commit([]record{addFile(f, "a", []row{
+	f.Commit([]record{tabletest.AddFile(f.Table, "a", []row{
 		{[]person{a, {}, a}, map[string]int32{"k": 1}, &a, &encoded{value, metadata}, []byte{0, 255}, time.UnixMicro(1)}, {At: time.Unix(0, 0)},
 	}, record{"_WRITE_COLS": columns})})
 	boss["fields"] = []record{{"id": 22, "name": "name", "type": "INT"}, {"id": 20, "name": "called", "type": "STRING"}}
-	f.writeSchema()
+	f.WriteSchema()
 
 	const asJSON = `{"name":"\"A\"","tags":["x","y"]}`
 	wantEqual(t, dump(t, f.open(), columns...), `{"people":[`+asJSON+`,{"name":null,"tags":[]},`+asJSON+`],"counts":{"k":1},`+
@@ -111,8 +111,8 @@ func TestNestedValues(t *testing.T) {
 func TestExternalPaths(t *testing.T) {
 	elsewhere := filepath.ToSlash(filepath.Join(t.TempDir(), "100% else"))
 	f := newFixture(t.TempDir(), map[string]string{"global-index.external-path": "file:" + elsewhere})
-	f.commit([]record{addFile(f, "a", articles(0, "a", []string{"lake"}), record{"_FILE_NAME": "x.parquet", "_EXTERNAL_PATH": "file:" + elsewhere + "/x.parquet"})})
-	check(os.Rename(filepath.Join(f.dir, "dt=a/bucket-0"), elsewhere))
+	f.Commit([]record{tabletest.AddFile(f.Table, "a", tabletest.Articles(0, "a", []string{"lake"}), record{"_FILE_NAME": "x.parquet", "_EXTERNAL_PATH": "file:" + elsewhere + "/x.parquet"})})
+	check(os.Rename(filepath.Join(f.Dir, "dt=a/bucket-0"), elsewhere))
 	f.createIndex()
 	wantEqual(t, []any{find(f.text(Fast), "lake"), len(must(os.ReadDir(elsewhere)))}, "[[0] 2]")
 }
@@ -129,10 +129,10 @@ func (w countingWriter) Write(p []byte) (int, error) {
 
 func TestOnlyThePagesOfHitsAreRead(t *testing.T) {
 	f, texts := newFixture(t.TempDir(), nil), randomTexts(rand.New(rand.NewPCG(5, 6)), 30_000)
-	size := fileOf(f.appendTexts("a", texts...))["_FILE_SIZE"].(int)
+	size := tabletest.FileOf(f.AppendTexts("a", texts...))["_FILE_SIZE"].(int)
 	var sent atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.FileServer(http.Dir(f.dir)).ServeHTTP(countingWriter{w, &sent}, r)
+		http.FileServer(http.Dir(f.Dir)).ServeHTTP(countingWriter{w, &sent}, r)
 	}))
 	defer server.Close()
 	hits := []engine.Hit{{RowID: 29_999}, {RowID: 1999}, {RowID: 2000}, {RowID: 5}, {RowID: 1999}}
@@ -148,20 +148,9 @@ func TestOnlyThePagesOfHitsAreRead(t *testing.T) {
 
 func TestScanStopsAtAnError(t *testing.T) {
 	f := newFixture(t.TempDir(), map[string]string{optionDataEvolution: "false"})
-	f.appendTexts("a", "one", "two")
+	f.AppendTexts("a", "one", "two")
 	rows := 0
 	err := f.open().Scan(ctx, nil, func(int64, engine.Row) error { rows++; return io.ErrShortWrite })
 	wantError(t, err, io.ErrShortWrite, "")
 	wantEqual(t, rows, "1")
-}
-
-func TestTimestampsInFolderNames(t *testing.T) {
-	at := time.Date(2024, 2, 29, 1, 0, 0, 0, time.UTC)
-	for later, want := range map[time.Duration]string{
-		0: "2024-02-29 01:00:00.000 2024-02-29T01:00", 10 * time.Second: "2024-02-29 01:00:10.000 2024-02-29T01:00:10",
-		100 * time.Millisecond: "2024-02-29 01:00:00.100 2024-02-29T01:00:00.100",
-	} {
-		text, legacy := timestampNames(at.Add(later), 3)
-		wantEqual(t, fmt.Sprint(text, " ", legacy), want)
-	}
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/parquetfile"
+	"github.com/tarn/tarn/internal/tablefile"
 )
 
 // Scan calls yield with each row, in the order of their ids, until it returns an error. The
@@ -22,11 +24,7 @@ func (t *Table) Scan(ctx context.Context, columns []string, yield func(id int64,
 	if err != nil {
 		return t.blame(err)
 	}
-	var row engine.Row
-	return t.scan(ctx, projection, ids, func(id int64, cells []cell) error {
-		row = appendRow(row[:0], projection, cells, engine.Hit{RowID: id})
-		return yield(id, row)
-	})
+	return t.scanRows(ctx, projection, ids, yield)
 }
 
 // Count returns how many rows Scan gives. It reads no data file.
@@ -38,85 +36,118 @@ func (t *Table) Count(ctx context.Context) (int64, error) {
 	return int64(ids.GetCardinality()), nil
 }
 
-// visibleRows returns the rows that a plain read by Paimon gives.
-func (t *Table) visibleRows(ctx context.Context) (*roaring64.Bitmap, error) {
-	ids, err := t.liveRows(ctx)
-	if err != nil || !t.schema.hasPrimaryKey() {
-		return ids, err
-	}
-	for _, g := range t.groups {
-		f := g.files[0]
-		if !t.schema.enabled(optionDeletionVectors) || f.Level == 0 && t.schema.enabled("deletion-vectors.merge-on-read") || f.Level > 0 && f.Retractions > 0 {
-			return nil, unsupportedf("Tarn does not merge the versions of a key; set %s = true, and compact the table fully", optionDeletionVectors)
+// scanRows reads some rows, all of which exist.
+func (t *Table) scanRows(ctx context.Context, projection []*tablefile.Field, ids *roaring64.Bitmap, yield func(id int64, row engine.Row) error) error {
+	s := t.newScanner(projection...)
+	defer s.close()
+	var row engine.Row
+	cells := make([]tablefile.Cell, len(projection))
+	return eachID(ctx, ids, func(id int64) (err error) {
+		for i := range cells {
+			if cells[i], err = readValue(ctx, s, i, id, (*tablefile.Cursor).Cell); err != nil {
+				return err
+			}
 		}
-		if f.Level == 0 {
-			ids.AndNot(f.bitmap())
-		}
-	}
-	return ids, nil
+		row = appendRow(row[:0], projection, cells, engine.Hit{RowID: id})
+		return yield(id, row)
+	})
 }
 
-// scan reads the cells of some rows, all of which exist.
-func (t *Table) scan(ctx context.Context, projection []*field, ids *roaring64.Bitmap, yield func(id int64, cells []cell) error) error {
-	var s *groupScan
-	defer func() { s.close() }()
-	cells := make([]cell, len(projection))
-	for next := range roaring64.Values(ids) {
-		id := int64(next)
-		if s == nil || id > s.last {
-			s.close()
-			s = &groupScan{rowGroup: t.groupOf(id), open: map[*dataFile]*openFile{}, cursors: make([]*cursor, len(projection))}
-		}
-		err := ctx.Err()
-		for i := 0; i < len(projection) && err == nil; i++ {
-			cells[i], err = s.read(ctx, i, projection[i], id)
-		}
-		if err == nil {
-			err = yield(id, cells)
-		}
+// A valueReader is a method of a cursor, which takes a position in its file.
+type valueReader[T any] func(*tablefile.Cursor, int64) (T, error)
+
+// scanColumn reads one column of some rows, all of which exist.
+func scanColumn[T any](ctx context.Context, t *Table, column *tablefile.Field, ids *roaring64.Bitmap, read valueReader[T], yield func(id int64, value T) error) error {
+	s := t.newScanner(column)
+	defer s.close()
+	return eachID(ctx, ids, func(id int64) error {
+		value, err := readValue(ctx, s, 0, id, read)
 		if err != nil {
 			return err
 		}
-	}
-	return nil
+		return yield(id, value)
+	})
 }
 
-// A groupScan holds the files that a scan has open, and a cursor for each column.
-type groupScan struct {
-	*rowGroup
-	open    map[*dataFile]*openFile
-	cursors []*cursor
-}
-
-func (s *groupScan) read(ctx context.Context, i int, column *field, id int64) (value cell, err error) {
-	f := s.source(column, id)
-	if f == nil {
-		return cell{null: true}, nil
-	}
-	if c := s.cursors[i]; c == nil || c.file.dataFile != f {
-		if s.open[f] == nil {
-			file, err := f.open(ctx, scanBuffer)
-			if err != nil {
-				return cell{}, err
+func eachID(ctx context.Context, ids *roaring64.Bitmap, do func(id int64) error) error {
+	var batch [256]uint64
+	for rest := ids.ManyIterator(); ; {
+		n := rest.NextMany(batch[:])
+		if n == 0 || ctx.Err() != nil {
+			return ctx.Err()
+		}
+		for _, id := range batch[:n] {
+			if err := do(int64(id)); err != nil {
+				return err
 			}
-			s.open[f] = file
-		}
-		c.close()
-		if s.cursors[i], err = s.open[f].cursor(column); err != nil {
-			return cell{}, err
 		}
 	}
-	return s.cursors[i].read(id)
 }
 
-func (s *groupScan) close() {
-	if s == nil {
-		return
+// A scanner reads some columns at rising ids. It has the files of one group open at a time.
+type scanner struct {
+	table   *Table
+	group   *rowGroup
+	open    map[*dataFile]*openFile
+	columns []scannedColumn
+}
+
+type scannedColumn struct {
+	*tablefile.Field
+	last   int64 // the last id that the cursor answers for
+	offset int64 // the id of its file's first row
+	file   *openFile
+	cursor *tablefile.Cursor // nil where the column was never written
+}
+
+func (t *Table) newScanner(columns ...*tablefile.Field) *scanner {
+	s := &scanner{table: t, open: map[*dataFile]*openFile{}}
+	for _, column := range columns {
+		s.columns = append(s.columns, scannedColumn{Field: column, last: -1})
 	}
-	for _, c := range s.cursors {
-		c.close()
+	return s
+}
+
+func readValue[T any](ctx context.Context, s *scanner, column int, id int64, read valueReader[T]) (value T, err error) {
+	c := &s.columns[column]
+	if id > c.last {
+		if err := s.moveTo(ctx, c, id); err != nil {
+			return value, err
+		}
+	}
+	if value, err = read(c.cursor, id-c.offset); err != nil {
+		err = c.file.blame(c.Field, id, err)
+	}
+	return value, err
+}
+
+func (s *scanner) moveTo(ctx context.Context, c *scannedColumn, id int64) (err error) {
+	if s.group == nil || id > s.group.last {
+		s.close()
+		s.group = s.table.groupOf(id)
+	}
+	f, rows := s.group.source(c.Field, id)
+	c.cursor.Close()
+	if c.cursor, c.last = nil, rows.last; f == nil {
+		return nil
+	}
+	if c.file, c.offset = s.open[f], f.first; c.file == nil {
+		if c.file, err = s.table.openData(ctx, f); err != nil {
+			return err
+		}
+		s.open[f] = c.file
+	}
+	c.cursor, err = c.file.cursor(c.Field, parquetfile.Scan)
+	return err
+}
+
+func (s *scanner) close() {
+	for i := range s.columns {
+		s.columns[i].cursor.Close()
+		s.columns[i].cursor = nil
 	}
 	for _, f := range s.open {
 		f.Close()
 	}
+	clear(s.open)
 }

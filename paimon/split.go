@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/predicate"
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/scalar"
 )
 
@@ -25,15 +26,15 @@ type Split struct {
 }
 
 type splitLine struct {
-	Version   int          `json:"split"`
-	Table     string       `json:"table"`
-	Snapshot  int64        `json:"snapshot"`
-	Schema    int64        `json:"schema"`
-	Where     string       `json:"where"` // a literal is read as its column's type, so none is rounded
-	Columns   []string     `json:"columns,omitempty"`
-	Rows      [2]int64     `json:"rows"` // the first and last id
-	Files     []dataEntry  `json:"files"`
-	Deletions []indexEntry `json:"deletions,omitempty"`
+	Version   int                    `json:"split"`
+	Table     string                 `json:"table"`
+	Snapshot  int64                  `json:"snapshot"`
+	Schema    int64                  `json:"schema"`
+	Where     string                 `json:"where"` // a literal is read as its column's type, so none is rounded
+	Columns   []string               `json:"columns,omitempty"`
+	Rows      [2]int64               `json:"rows"` // the first and last id
+	Files     []*tablefile.DataEntry `json:"files"`
+	Deletions []tablefile.IndexEntry `json:"deletions,omitempty"`
 	indexUse
 }
 
@@ -48,13 +49,15 @@ func ParseSplit(line []byte) (*Split, error) {
 	s := new(Split)
 	err := json.Unmarshal(line, &s.line)
 	if s.line.Version > splitVersion {
-		return nil, unsupportedf("the split has version %d, and this Tarn runs version %d; use one Tarn throughout", s.line.Version, splitVersion)
+		return nil, tablefile.Unsupportedf("the split has version %d, and this Tarn runs version %d; use one Tarn throughout", s.line.Version, splitVersion)
 	}
 	if err == nil {
 		err = s.line.check()
 	}
 	if err == nil {
-		s.where, err = scalar.Parse(s.line.Where)
+		var tree predicate.Tree
+		tree, err = predicate.Restore(s.line.Where)
+		s.where = scalar.Predicate(tree)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("this is not a split from 'tarn table plan': %w", err)
@@ -65,6 +68,14 @@ func ParseSplit(line []byte) (*Split, error) {
 func (l *splitLine) check() error {
 	if l.Version != splitVersion || l.Table == "" || len(l.Files) == 0 {
 		return errors.New("it lacks its version, its table or its files")
+	}
+	for _, e := range l.Files {
+		if e == nil {
+			return errors.New("a file is null")
+		}
+		if err := e.File.Check(); err != nil {
+			return err
+		}
 	}
 	spans := [][2]int64{l.Rows}
 	for _, x := range l.Indexes {
@@ -77,7 +88,7 @@ func (l *splitLine) check() error {
 		}
 	}
 	for _, s := range spans {
-		if s[0] < 0 || s[1] < s[0] || s[1] >= maxRowID {
+		if s[0] < 0 || s[1] < s[0] || s[1] >= tablefile.MaxRowID {
 			return fmt.Errorf("it cannot have the rows %d to %d", s[0], s[1])
 		}
 	}
@@ -103,11 +114,7 @@ func (s *Split) Scan(ctx context.Context, opts ScanOptions, yield func(engine.Ro
 	if err != nil {
 		return s.blame(err)
 	}
-	var row engine.Row
-	return s.blame(t.scan(ctx, projection, rows, func(id int64, cells []cell) error {
-		row = appendRow(row[:0], projection, cells, engine.Hit{RowID: id})
-		return yield(row)
-	}))
+	return s.blame(t.scanRows(ctx, projection, rows, func(_ int64, row engine.Row) error { return yield(row) }))
 }
 
 // Count returns how many rows Scan gives. It reads no data that an index answers for.
@@ -139,7 +146,7 @@ func (s *Split) passing(ctx context.Context, opts ScanOptions) (t *Table, rows *
 		return nil, nil, err
 	}
 	if t.HasRowIDs() { // other tables number the rows of the split's files anew
-		rows.And(span{s.line.Rows[0], s.line.Rows[1]}.bitmap())
+		rows = span{s.line.Rows[0], s.line.Rows[1]}.of(rows)
 	}
 	selected := &selection{Table: t, indexUse: s.line.indexUse, filter: filter, groups: t.groups, cache: opts.Cache}
 	if rows, err = selected.passing(ctx, rows); err != nil || opts.Skip == 0 {
@@ -155,16 +162,13 @@ func (s *Split) passing(ctx context.Context, opts ScanOptions) (t *Table, rows *
 
 // open reads only schemas, which Paimon never changes or expires.
 func (l *splitLine) open(ctx context.Context) (t *Table, err error) {
-	t = &Table{location: l.Table, snapshot: &snapshot{ID: l.Snapshot}, indexes: slices.Clone(l.Deletions)}
-	if t.schema, err = findSchema(ctx, l.Table, l.Schema, false); err != nil {
+	t = &Table{location: l.Table, snapshot: &tablefile.Snapshot{ID: l.Snapshot}, everyIndex: l.Deletions}
+	schemas := newLoader(l.Table)
+	if t.schema, err = schemas.schema(ctx, l.Schema); err != nil {
 		return nil, err
 	}
-	partitions, err := newPartitions(t.schema, nil)
-	for i := 0; i < len(t.indexes) && err == nil; i++ {
-		t.indexes[i].partition, err = partitions.decode(t.indexes[i].Partition)
-	}
-	if err != nil {
+	if t.partitions, err = newPartitions(t.schema, nil); err != nil {
 		return nil, err
 	}
-	return t, t.placeFiles(ctx, l.Files, partitions)
+	return t, t.arrange(ctx, schemas, l.Files)
 }

@@ -1,27 +1,27 @@
 // Package paimon searches and indexes Apache Paimon tables, with no JVM.
 //
-// Open reads one snapshot of the table at a path or URL. Table.Text searches a column of
-// it, and Table.Rows fetches the hits. CreateIndex and DropIndex commit a new snapshot.
+// Open reads one snapshot of the table at a path or URL. Table.Text and Table.Vector search a
+// column of it, Table.Where filters it, and Table.Rows fetches the hits. Table.Plan divides a
+// filter into splits for other machines. CreateIndex and DropIndex commit a new snapshot.
 // docs/paimon-tables.md gives the rules in full.
 //
 // Every row has an id. In a data-evolution table it is Paimon's own _ROW_ID. Other tables
 // have none, so their rows are numbered by partition, bucket, file name and position, and
 // such an id means nothing outside the Table that gave it.
 //
-// A Table and a TextIndex never change, are safe for concurrent use, and hold nothing that
-// needs closing. What Tarn cannot read gives an error that matches errors.ErrUnsupported,
-// never a partial answer.
+// A Table, its indexes and its splits never change, are safe for concurrent use, and hold
+// nothing that needs closing. What Tarn cannot read gives an error that matches
+// errors.ErrUnsupported, never a partial answer.
 package paimon
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/tarn/tarn/internal/parallel"
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -40,11 +40,12 @@ type OpenOptions struct {
 // A Table is one snapshot of a table.
 type Table struct {
 	location   string
-	snapshot   *snapshot
-	schema     *schema
-	groups     []*rowGroup  // in the order of their ids
-	indexes    []indexEntry // of the chosen partitions
-	everyIndex []indexEntry // of all partitions
+	snapshot   *tablefile.Snapshot
+	schema     *tablefile.Schema
+	partitions partitions
+	groups     []*rowGroup             // in the order of their ids
+	indexes    []*tablefile.IndexEntry // of the chosen partitions
+	everyIndex []tablefile.IndexEntry  // of all partitions
 }
 
 // IsTable reports whether a location is the folder of a table.
@@ -67,45 +68,37 @@ func (t *Table) load(ctx context.Context, opts OpenOptions) (err error) {
 	if t.snapshot, err = findSnapshot(ctx, t.location, opts); err != nil {
 		return err
 	}
-	// A change of schema makes no snapshot, so the latest schema may be the newer.
-	latest := opts.Snapshot == 0 && opts.Tag == ""
-	if t.schema, err = findSchema(ctx, t.location, t.snapshot.SchemaID, latest); err != nil {
-		return err
+	l := newLoader(t.location)
+	if opts.Snapshot == 0 && opts.Tag == "" { // A change of schema makes no snapshot.
+		t.schema, err = l.lastSchemaFrom(ctx, t.snapshot.SchemaID)
+	} else {
+		t.schema, err = l.schema(ctx, t.snapshot.SchemaID)
 	}
-	if err := t.schema.checkReadable(); err != nil {
-		return err
-	}
-	partitions, err := newPartitions(t.schema, opts.Partitions)
 	if err != nil {
 		return err
 	}
+	if err := t.checkReadable(); err != nil {
+		return err
+	}
+	if t.partitions, err = newPartitions(t.schema, opts.Partitions); err != nil {
+		return err
+	}
 
-	var entries []dataEntry
-	var group errgroup.Group
-	group.Go(func() (err error) { entries, err = t.readDataManifests(ctx); return err })
-	group.Go(func() (err error) { t.everyIndex, err = t.readIndexManifest(ctx); return err })
+	var manifests [][]tablefile.DataEntry
+	group, reading := parallel.NewGroup(ctx, -1)
+	group.Go(func() (err error) { manifests, err = l.manifests(reading, t.snapshot); return err })
+	group.Go(func() (err error) { t.everyIndex, err = readIndexManifest(reading, t.location, t.snapshot); return err })
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for _, e := range t.everyIndex {
-		if e.partition, err = partitions.decode(e.Partition); err != nil {
-			return err
-		}
-		if e.partition.chosen {
-			t.indexes = append(t.indexes, e)
-		}
-	}
-	return t.placeFiles(ctx, entries, partitions)
+	return t.arrange(ctx, l, tablefile.LiveFiles(manifests))
 }
 
 // Snapshot returns the snapshot's id, or 0 if nothing has been committed yet.
 func (t *Table) Snapshot() int64 { return t.snapshot.ID }
 
-// Options returns the table's options.
-func (t *Table) Options() map[string]string { return maps.Clone(t.schema.Options) }
-
 // HasRowIDs reports whether the rows' ids are Paimon's own, which last.
-func (t *Table) HasRowIDs() bool { return t.schema.enabled(optionDataEvolution) }
+func (t *Table) HasRowIDs() bool { return t.schema.Enabled(optionDataEvolution) }
 
 // A Column describes a column of a table.
 type Column struct {
@@ -118,14 +111,9 @@ type Column struct {
 func (t *Table) Columns() []Column {
 	columns := make([]Column, len(t.schema.Fields))
 	for i, f := range t.schema.Fields {
-		columns[i] = Column{f.Name, f.Type.name, f.Type.isText()}
+		columns[i] = Column{f.Name, f.Type.Name, f.Type.IsText()}
 	}
 	return columns
-}
-
-// path returns the location of one of the table's files.
-func (t *Table) path(names ...string) string {
-	return storage.Join(t.location, strings.Join(names, "/"))
 }
 
 // blame names the table in an error, unless the error names it already.
@@ -134,33 +122,16 @@ func (t *Table) blame(err error) error {
 	if err == nil || strings.Contains(err.Error(), strings.TrimSuffix(name, "/")+"/") {
 		return err
 	}
-	return fmt.Errorf("%s: %w", name, err)
+	return blameFile(t.location, err)
 }
 
-// An unsupportedError matches errors.ErrUnsupported without repeating its words.
-type unsupportedError string
-
-func (e unsupportedError) Error() string        { return string(e) }
-func (e unsupportedError) Is(target error) bool { return target == errors.ErrUnsupported }
-
-func unsupportedf(format string, args ...any) error {
-	return unsupportedError(fmt.Sprintf(format, args...))
+// blameFile names a file in an error, if there is one.
+func blameFile(location string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", storage.Redact(location), err)
 }
 
 // readsAtOnce is how many files are read at a time: enough to hide a store's latency.
 const readsAtOnce = 32
-
-// inParallel calls do for each item, up to limit at a time, until one fails.
-func inParallel[T any](ctx context.Context, limit int, items []T, do func(context.Context, int, T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(limit)
-	for i, item := range items {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return do(ctx, i, item)
-		})
-	}
-	return group.Wait()
-}

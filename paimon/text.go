@@ -1,8 +1,6 @@
 package paimon
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/storage"
 )
 
@@ -21,29 +20,6 @@ const FullText = "full-text"
 
 // otherTextIndexes are the text indexes of other engines.
 var otherTextIndexes = []string{"lucene-fts", "tantivy-fulltext"}
-
-// A Mode says what a search does about the rows that no index covers.
-type Mode string
-
-const (
-	// Fast leaves them out.
-	Fast Mode = "fast"
-	// Full reads them, and puts them in a temporary index with its own statistics.
-	Full Mode = "full"
-	// Detail finds the same rows as Full. In Paimon the two only plan differently.
-	Detail Mode = "detail"
-)
-
-// searchMode returns the mode that was asked for, or else the table's for a kind of index,
-// or else its mode for all kinds, or else the fallback.
-func (t *Table) searchMode(asked Mode, kind string, fallback Mode) (Mode, error) {
-	options := t.schema.Options
-	mode := Mode(strings.ToLower(cmp.Or(string(asked), options[kind+".search-mode"], options["global-index.search-mode"], string(fallback))))
-	if mode != Fast && mode != Full && mode != Detail {
-		return "", fmt.Errorf("unknown search mode %q; the modes are fast, full and detail", mode)
-	}
-	return mode, nil
-}
 
 // TextOptions say which column to search, and how.
 type TextOptions struct {
@@ -60,15 +36,17 @@ type TextOptions struct {
 // in Paimon. A query needs to name no column, and any that it names means this one.
 type TextIndex struct {
 	table      *Table
-	column     *field
+	column     *tablefile.Field
 	cache      *archive.Cache
 	layers     []layer
 	archives   int
 	unsearched int64
+	reindexed  int64
 }
 
 // Text prepares the search of a column. It reads the deletion vectors and, unless the mode
-// is Fast, the rows that no index covers, whose temporary index stays in memory.
+// is Fast, the rows that no index covers, whose temporary index stays in memory. So do the
+// archives that it builds again: see Reindexed.
 func (t *Table) Text(ctx context.Context, opts TextOptions) (*TextIndex, error) {
 	x := &TextIndex{table: t, cache: opts.Cache}
 	if err := x.load(ctx, opts); err != nil {
@@ -82,10 +60,10 @@ func (x *TextIndex) load(ctx context.Context, opts TextOptions) (err error) {
 	mode, err := t.searchMode(opts.Mode, "full-text-index", Fast)
 	switch {
 	case err != nil:
-	case !t.schema.hasPrimaryKey():
-		err = t.schema.checkDataEvolution()
+	case !t.schema.HasPrimaryKey():
+		err = t.checkDataEvolution()
 	case mode != Fast:
-		err = unsupportedf("a primary-key table is searched only in the mode fast, not %s", mode)
+		err = tablefile.Unsupportedf("a primary-key table is searched only in the mode fast, not %s", mode)
 	}
 	if err != nil {
 		return err
@@ -96,26 +74,26 @@ func (x *TextIndex) load(ctx context.Context, opts TextOptions) (err error) {
 	entries := t.indexFiles(x.column, FullText)
 	for _, other := range otherTextIndexes {
 		if len(entries) == 0 && len(t.indexFiles(x.column, other)) > 0 {
-			return unsupportedf("the column %q has a %s index, which Tarn does not read; give it a full-text one with 'tarn table create-index'", x.column.Name, other)
+			return tablefile.Unsupportedf("the column %q has a %s index, which Tarn does not read; give it a full-text one with 'tarn table create-index'", x.column.Name, other)
 		}
 	}
-	if !t.schema.hasPrimaryKey() {
+	if !t.schema.HasPrimaryKey() {
 		return x.addShards(ctx, entries, mode)
 	}
-	if !slices.Contains(t.TextColumns(), x.column.Name) {
-		return unsupportedf("the column %q is not in the table's pk-full-text.index.columns; 'tarn index TABLE -o FOLDER' builds an index outside the table", x.column.Name)
+	if !slices.Contains(t.textColumns(), x.column.Name) {
+		return tablefile.Unsupportedf("the column %q is not in the table's pk-full-text.index.columns; 'tarn index TABLE -o FOLDER' builds an index outside the table", x.column.Name)
 	}
 	return x.addLevels(ctx, entries)
 }
 
-// TextColumns returns the columns that have a text index.
-func (t *Table) TextColumns() (names []string) {
+// textColumns returns the columns that have a text index.
+func (t *Table) textColumns() (names []string) {
 	declared := strings.Split(t.schema.Options["pk-full-text.index.columns"], ",")
 	for _, f := range t.schema.Fields {
-		indexed := slices.ContainsFunc(t.everyIndex, func(e indexEntry) bool {
-			return e.Global != nil && e.Global.FieldID == f.ID && (e.Type == FullText || slices.Contains(otherTextIndexes, e.Type))
+		indexed := slices.ContainsFunc(t.everyIndex, func(e tablefile.IndexEntry) bool {
+			return indexesColumn(&e, &f) && (e.Type == FullText || slices.Contains(otherTextIndexes, e.Type))
 		})
-		if t.schema.hasPrimaryKey() {
+		if t.schema.HasPrimaryKey() {
 			indexed = slices.ContainsFunc(declared, func(name string) bool { return strings.TrimSpace(name) == f.Name })
 		}
 		if indexed {
@@ -125,8 +103,8 @@ func (t *Table) TextColumns() (names []string) {
 	return names
 }
 
-func (t *Table) searchedColumn(name string) (*field, error) {
-	switch indexed := t.TextColumns(); {
+func (t *Table) searchedColumn(name string) (*tablefile.Field, error) {
+	switch indexed := t.textColumns(); {
 	case name != "":
 	case len(indexed) == 1:
 		name = indexed[0]
@@ -135,10 +113,18 @@ func (t *Table) searchedColumn(name string) (*field, error) {
 	default:
 		return nil, fmt.Errorf("name the column to search: %s", strings.Join(indexed, " or "))
 	}
-	return t.schema.textColumn(name)
+	return t.textColumn(name)
 }
 
-func (t *Table) shardOf(e *indexEntry) engine.Shard {
+func (t *Table) textColumn(name string) (*tablefile.Field, error) {
+	f, err := t.schema.Column(name)
+	if err == nil && !f.Type.IsText() {
+		return nil, fmt.Errorf("the column %q has the type %s, and full-text search needs STRING, VARCHAR or CHAR", name, f.Type.Name)
+	}
+	return f, err
+}
+
+func (t *Table) shardOf(e *tablefile.IndexEntry) engine.Shard {
 	location := t.indexLocation(e)
 	return engine.Shard{
 		Name: storage.Redact(location), Offset: e.Global.First, First: e.Global.First, Last: e.Global.Last,
@@ -155,71 +141,54 @@ func (x *TextIndex) addLayer(shards []engine.Shard, l layer) (err error) {
 }
 
 // addShards makes a layer of a data-evolution table's archives, and one of the other rows.
-func (x *TextIndex) addShards(ctx context.Context, entries []*indexEntry, mode Mode) error {
+func (x *TextIndex) addShards(ctx context.Context, entries []*tablefile.IndexEntry, mode Mode) error {
 	t := x.table
-	live, err := t.liveRows(ctx)
+	rows, err := t.divide(ctx, x.column, entries)
 	if err != nil {
 		return err
 	}
-	covered, err := t.coverageOf(ctx, x.column, entries)
-	if err != nil {
-		return err
+	shards, hidden := make([]engine.Shard, len(entries)), roaring64.New()
+	for i, e := range entries {
+		if spanOf(e).rows() > tablefile.MaxFileRows {
+			return fmt.Errorf("the archive %s cannot cover %d rows", e.Name, spanOf(e).rows())
+		}
+		if shards[i] = t.shardOf(e); rows.outdated[e] && slices.Contains(rows.unproven, e) {
+			shards[i], err = x.rebuild(ctx, e, spanOf(e).of(rows.doubtful))
+		} else {
+			spanOf(e).addTo(hidden)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	var shards []engine.Shard
-	hidden := roaring64.New()
-	for _, e := range entries {
-		shards = append(shards, t.shardOf(e))
-		e.Global.span().addTo(hidden)
-	}
-	hidden.AndNot(roaring64.And(covered.current, live))
+	hidden.AndNot(rows.indexed)
+	x.reindexed = int64(rows.doubtful.GetCardinality())
 	if err := x.addLayer(shards, layer{hidden: hidden}); err != nil {
 		return err
 	}
 
-	rest := roaring64.AndNot(live, covered.current)
-	if mode == Fast || rest.IsEmpty() {
-		x.unsearched = int64(rest.GetCardinality())
+	if mode == Fast || rows.unindexed.IsEmpty() {
+		x.unsearched = int64(rows.unindexed.GetCardinality())
 		return nil
 	}
 	options, err := t.analyzerOptions(x.column)
 	if err != nil {
 		return err
 	}
-	shard, err := x.indexInMemory(ctx, rest, options)
+	shard, err := t.indexInMemory(ctx, x.column, rows.unindexed, options, x.cache)
 	if err != nil {
 		return err
 	}
 	return x.addLayer([]engine.Shard{shard}, layer{})
 }
 
-func (x *TextIndex) indexInMemory(ctx context.Context, rows *roaring64.Bitmap, options map[string]string) (shard engine.Shard, err error) {
-	w, err := engine.NewWriterContext(ctx, engine.WriterOptions{Options: options})
+// rebuild makes in memory the archive that CreateIndex would put in the place of another.
+func (x *TextIndex) rebuild(ctx context.Context, e *tablefile.IndexEntry, rows *roaring64.Bitmap) (engine.Shard, error) {
+	options, err := x.table.analyzerOptionsOf(e)
 	if err != nil {
-		return shard, err
+		return engine.Shard{}, err
 	}
-	defer w.Close()
-	if err := x.table.feed(ctx, w, x.column, rows, 0, func() {}); err != nil {
-		return shard, err
-	}
-	var file bytes.Buffer
-	if _, err := w.WriteTo(&file); err != nil {
-		return shard, err
-	}
-	shard.Name = "the unindexed rows"
-	shard.Reader, err = engine.Open(ctx, bytes.NewReader(file.Bytes()), engine.ReaderOptions{Cache: x.cache})
+	shard, err := x.table.indexInMemory(ctx, x.column, rows, options, x.cache)
+	shard.First, shard.Last = e.Global.First, e.Global.Last
 	return shard, err
-}
-
-// feed adds the texts of some rows to a writer, under their ids less an offset.
-func (t *Table) feed(ctx context.Context, w *engine.Writer, column *field, rows *roaring64.Bitmap, offset int64, afterRow func()) error {
-	return t.scan(ctx, []*field{column}, rows, func(id int64, cells []cell) error {
-		afterRow()
-		if cells[0].null {
-			return nil
-		}
-		if err := w.Add(id-offset, cells[0].text); err != nil {
-			return fmt.Errorf("row %d: %w", id, err)
-		}
-		return nil
-	})
 }

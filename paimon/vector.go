@@ -10,6 +10,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/storage"
 	"github.com/tarn/tarn/vector"
 )
@@ -28,16 +29,17 @@ type VectorOptions struct {
 // A VectorIndex searches one column of a data-evolution table.
 type VectorIndex struct {
 	table      *Table
-	column     *field
+	column     *tablefile.Field
 	cache      *archive.Cache
-	entries    []*indexEntry
+	entries    []*tablefile.IndexEntry
 	indexed    *roaring64.Bitmap // the live rows that the entries can answer for
 	rest       *vector.Reader    // of the other rows, if they are searched
 	unsearched int64
+	reindexed  int64
 }
 
 // Vector prepares the search of a column. It reads the deletion vectors and, unless the mode
-// is Fast, the rows that no index covers, which stay in memory.
+// is Fast, the rows that no index covers, which stay in memory. So do those that Reindexed counts.
 func (t *Table) Vector(ctx context.Context, opts VectorOptions) (*VectorIndex, error) {
 	x := &VectorIndex{table: t, cache: opts.Cache}
 	if err := x.load(ctx, opts); err != nil {
@@ -53,56 +55,46 @@ func (x *VectorIndex) load(ctx context.Context, opts VectorOptions) (err error) 
 		return err
 	}
 	if !t.HasRowIDs() {
-		return unsupportedf("Tarn searches vectors only in a data-evolution table")
+		return tablefile.Unsupportedf("Tarn searches vectors only in a data-evolution table")
 	}
-	if x.column, err = t.schema.vectorColumn(opts.Column); err != nil {
+	if x.column, err = t.vectorColumn(opts.Column); err != nil {
 		return err
 	}
 	kind, err := t.vectorType(x.column)
 	if err != nil {
 		return err
 	}
-	x.entries = t.indexFiles(x.column, string(kind))
-	live, err := t.liveRows(ctx)
+	rows, err := t.divide(ctx, x.column, t.indexFiles(x.column, string(kind)))
 	if err != nil {
 		return err
 	}
-	covered, err := t.coverageOf(ctx, x.column, x.entries)
-	if err != nil {
-		return err
+	x.entries, x.indexed, x.reindexed = rows.usable, rows.indexed, int64(rows.doubtful.GetCardinality())
+	if mode == Fast {
+		x.unsearched = int64(rows.unindexed.GetCardinality())
+		return x.indexInMemory(ctx, kind, rows.doubtful)
 	}
-	x.indexed = roaring64.And(live, covered.current)
-	rest := roaring64.AndNot(live, covered.current)
-	if mode == Fast || rest.IsEmpty() {
-		x.unsearched = int64(rest.GetCardinality())
-		return nil
-	}
-	return x.indexInMemory(ctx, kind, rest)
+	return x.indexInMemory(ctx, kind, roaring64.Or(rows.doubtful, rows.unindexed))
 }
 
-func (f *field) holdsVectors() bool {
-	return f.Type.is("ARRAY", "VECTOR") && f.Type.Element != nil && f.Type.Element.is("FLOAT")
-}
-
-func (s *schema) vectorColumn(name string) (*field, error) {
+func (t *Table) vectorColumn(name string) (*tablefile.Field, error) {
 	if name == "" {
-		all := slices.DeleteFunc(slices.Clone(s.Fields), func(f field) bool { return !f.holdsVectors() })
+		all := slices.DeleteFunc(slices.Clone(t.schema.Fields), func(f tablefile.Field) bool { return !f.Type.IsVector() })
 		if len(all) != 1 {
 			return nil, fmt.Errorf("name the column of vectors: %d have the type ARRAY or VECTOR of FLOAT", len(all))
 		}
 		name = all[0].Name
 	}
-	f, err := s.column(name)
-	if err == nil && !f.holdsVectors() {
-		return nil, fmt.Errorf("the column %q has the type %s, and vector search needs ARRAY or VECTOR of FLOAT", name, f.Type.name)
+	f, err := t.schema.Column(name)
+	if err == nil && !f.Type.IsVector() {
+		return nil, fmt.Errorf("the column %q has the type %s, and vector search needs ARRAY or VECTOR of FLOAT", name, f.Type.Name)
 	}
 	return f, err
 }
 
 // vectorType returns the type of a column's index, or Flat if it has none.
-func (t *Table) vectorType(column *field) (kind vector.Type, err error) {
+func (t *Table) vectorType(column *tablefile.Field) (kind vector.Type, err error) {
 	for _, e := range t.everyIndex {
-		if e.Global == nil || e.Global.FieldID != column.ID {
+		if !indexesColumn(&e, column) {
 			continue
 		}
 		other := vector.Type(e.Type)
@@ -122,7 +114,7 @@ func (t *Table) vectorType(column *field) (kind vector.Type, err error) {
 }
 
 // withVectors opens an index file for the length of a call.
-func (t *Table) withVectors(ctx context.Context, e *indexEntry, cache *archive.Cache, use func(*vector.Reader) error) error {
+func (t *Table) withVectors(ctx context.Context, e *tablefile.IndexEntry, cache *archive.Cache, use func(*vector.Reader) error) error {
 	location := t.indexLocation(e)
 	file, err := storage.Open(ctx, location)
 	if err != nil {
@@ -133,13 +125,13 @@ func (t *Table) withVectors(ctx context.Context, e *indexEntry, cache *archive.C
 	if err == nil {
 		err = use(r)
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", storage.Redact(location), err)
-	}
-	return nil
+	return blameFile(location, err)
 }
 
 func (x *VectorIndex) indexInMemory(ctx context.Context, kind vector.Type, rows *roaring64.Bitmap) error {
+	if rows.IsEmpty() {
+		return nil
+	}
 	opts, err := x.table.vectorOptions(ctx, x.column, kind, nil)
 	if err != nil {
 		return err
@@ -148,6 +140,7 @@ func (x *VectorIndex) indexInMemory(ctx context.Context, kind vector.Type, rows 
 	if err != nil {
 		return err
 	}
+	defer w.Close()
 	if err := x.table.scanVectors(ctx, x.column, rows, w.Add); err != nil {
 		return err
 	}
@@ -161,16 +154,7 @@ func (x *VectorIndex) indexInMemory(ctx context.Context, kind vector.Type, rows 
 	return err
 }
 
-// scanVectors reads a column of some rows. A null is nil.
-func (t *Table) scanVectors(ctx context.Context, column *field, rows *roaring64.Bitmap, yield func(id int64, v []float32) error) error {
-	return t.scan(ctx, []*field{column}, rows, func(id int64, cells []cell) error {
-		if cells[0].null {
-			return yield(id, nil)
-		}
-		v, err := vector.Parse(cells[0].text)
-		if err != nil {
-			return fmt.Errorf("row %d: %w", id, err)
-		}
-		return yield(id, v)
-	})
+// scanVectors lends each vector of a column of some rows. A null is nil.
+func (t *Table) scanVectors(ctx context.Context, column *tablefile.Field, rows *roaring64.Bitmap, yield func(id int64, v []float32) error) error {
+	return scanColumn(ctx, t, column, rows, (*tablefile.Cursor).Vector, yield)
 }

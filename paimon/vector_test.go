@@ -8,27 +8,29 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/tarn/tarn/internal/tabletest"
 	"github.com/tarn/tarn/vector"
 )
 
 func vectorFixture(t *testing.T) *fixture {
 	f := newFixture(t.TempDir(), map[string]string{"fields.emb.distance.metric": "l2", optionDeletionVectors: "true"})
-	f.fields = []record{f.fields[2], {"id": 3, "name": "emb", "type": record{"type": "ARRAY", "element": "FLOAT"}}}
-	f.writeSchema()
+	f.Fields = []record{f.Fields[2], {"id": 3, "name": "emb", "type": record{"type": "ARRAY", "element": "FLOAT"}}}
+	f.WriteSchema()
 	return f
 }
 
+type vectorRow struct {
+	DT  string    `parquet:"dt"`
+	Emb []float32 `parquet:"emb,optional,list"`
+}
+
 func (f *fixture) appendVectors(vectors ...[]float32) record {
-	type row struct {
-		DT  string    `parquet:"dt"`
-		Emb []float32 `parquet:"emb,optional,list"`
-	}
-	var rows []row
+	var rows []vectorRow
 	for _, v := range vectors {
-		rows = append(rows, row{"a", v})
+		rows = append(rows, vectorRow{"a", v})
 	}
-	entry := addFile(f, "a", rows, nil)
-	f.commit([]record{entry})
+	entry := tabletest.AddFile(f.Table, "a", rows, nil)
+	f.Commit([]record{entry})
 	return entry
 }
 
@@ -36,13 +38,13 @@ func (f *fixture) appendVectors(vectors ...[]float32) record {
 func (f *fixture) appendLine(n int64) record {
 	var vectors [][]float32
 	for i := range n {
-		vectors = append(vectors, []float32{float32(f.nextRowID + i), 1})
+		vectors = append(vectors, []float32{float32(f.NextRowID + i), 1})
 	}
 	return f.appendVectors(vectors...)
 }
 
 func (f *fixture) indexVectors(kind vector.Type, options map[string]string) (Commit, error) {
-	return CreateIndex(ctx, f.dir, CreateOptions{CommitOptions: CommitOptions{Column: "emb", Type: string(kind), NoOtherWriters: true}, Options: options})
+	return CreateIndex(ctx, f.Dir, CreateOptions{CommitOptions: CommitOptions{Column: "emb", Type: string(kind), NoOtherWriters: true}, Options: options})
 }
 
 func TestNearestRowsAcrossShardsAndModes(t *testing.T) {
@@ -54,7 +56,7 @@ func TestNearestRowsAcrossShardsAndModes(t *testing.T) {
 			t.Fatalf("%s: got %+v, want 3 files", kind, commit)
 		}
 		f.appendLine(5)
-		f.deleteRows(first, false, 100)
+		f.DeleteRows(first, false, 100)
 		for _, c := range []struct {
 			mode Mode
 			near float32
@@ -66,7 +68,7 @@ func TestNearestRowsAcrossShardsAndModes(t *testing.T) {
 			{Full, 250, vector.SearchOptions{}, []int64{300, 199, 301}},
 			{Detail, 0, vector.SearchOptions{Probes: 1, PreFilter: roaring64.BitmapOf(90, 100, 150, 160, 303), Deleted: roaring64.BitmapOf(150)}, []int64{90, 160, 303}},
 		} {
-			x := must(must(Open(ctx, f.dir, OpenOptions{})).Vector(ctx, VectorOptions{Mode: c.mode}))
+			x := must(must(Open(ctx, f.Dir, OpenOptions{})).Vector(ctx, VectorOptions{Mode: c.mode}))
 			c.opts.Limit = 3
 			var got []int64
 			for _, hit := range must(x.Search(ctx, []float32{c.near, 1}, c.opts)) {

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/idset"
+	"github.com/tarn/tarn/internal/parallel"
+	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/vector"
 )
 
@@ -18,31 +19,26 @@ func (x *VectorIndex) Column() string { return x.column.Name }
 // Unsearched returns how many rows no search will find, because no index covers them.
 func (x *VectorIndex) Unsearched() int64 { return x.unsearched }
 
-// Search returns the nearest rows, best first. The filters in opts hold the table's row ids,
-// and its probes are for each index file.
-func (x *VectorIndex) Search(ctx context.Context, query []float32, opts vector.SearchOptions) ([]engine.Hit, error) {
+// Reindexed returns how many rows Vector had to read, in every mode, because their column may
+// have been rewritten in snapshots that have expired. CreateIndex ends that.
+func (x *VectorIndex) Reindexed() int64 { return x.reindexed }
+
+// Search returns the rows nearest to a vector, best first. The filters in opts hold the table's
+// row ids, and its probes are for each index file.
+func (x *VectorIndex) Search(ctx context.Context, near []float32, opts vector.SearchOptions) ([]engine.Hit, error) {
 	if opts.Limit < 0 {
 		return nil, fmt.Errorf("the limit cannot be %d", opts.Limit)
 	}
 	found := make([][]engine.Hit, len(x.entries)+1)
-	search := func(ctx context.Context, i int, r *vector.Reader, offset int64, opts vector.SearchOptions) error {
-		hits, err := r.Search(ctx, query, opts)
-		for _, hit := range hits {
-			found[i] = append(found[i], engine.Hit{RowID: offset + hit.RowID, Score: hit.Score})
+	err := parallel.Each(ctx, len(found), readsAtOnce, func(ctx context.Context, i int) (err error) {
+		switch {
+		case i < len(x.entries):
+			found[i], err = x.searchFile(ctx, x.entries[i], near, opts)
+		case x.rest != nil:
+			found[i], err = searchVectors(ctx, x.rest, span{0, tablefile.MaxRowID}, near, opts)
 		}
 		return err
-	}
-	err := inParallel(ctx, readsAtOnce, x.entries, func(ctx context.Context, i int, e *indexEntry) error {
-		rows := e.Global.span()
-		own := vector.SearchOptions{Limit: opts.Limit, Probes: opts.Probes, PreFilter: x.allowed(rows, opts)}
-		if own.PreFilter.IsEmpty() {
-			return nil
-		}
-		return x.table.withVectors(ctx, e, x.cache, func(r *vector.Reader) error { return search(ctx, i, r, rows.first, own) })
 	})
-	if err == nil && x.rest != nil {
-		err = search(ctx, len(x.entries), x.rest, 0, opts)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,27 +47,36 @@ func (x *VectorIndex) Search(ctx context.Context, query []float32, opts vector.S
 	return all[:min(len(all), cmp.Or(opts.Limit, vector.DefaultLimit))], nil
 }
 
-// allowed returns the rows of a file that may be hits, in its own ids. No id that damage has
-// moved out of the file's range is among them.
-func (x *VectorIndex) allowed(rows span, opts vector.SearchOptions) *roaring64.Bitmap {
-	ids := roaring64.And(rows.bitmap(), x.indexed)
+func (x *VectorIndex) searchFile(ctx context.Context, e *tablefile.IndexEntry, near []float32, opts vector.SearchOptions) (hits []engine.Hit, err error) {
+	rows := spanOf(e)
+	allowed := rows.of(x.indexed)
 	if opts.PreFilter != nil {
-		ids.And(opts.PreFilter)
+		allowed.And(opts.PreFilter)
 	}
 	if opts.Deleted != nil {
-		ids.AndNot(opts.Deleted)
+		allowed.AndNot(opts.Deleted)
 	}
-	if int64(ids.GetCardinality()) == rows.rows() {
-		return span{0, rows.rows() - 1}.bitmap()
+	if allowed.IsEmpty() {
+		return nil, nil
 	}
-	own := ids.ToArray()
-	for i := range own {
-		own[i] -= uint64(rows.first)
+	if opts.PreFilter, opts.Deleted = nil, nil; int64(allowed.GetCardinality()) < rows.rows() {
+		opts.PreFilter = idset.Shift(allowed, -rows.first)
 	}
-	return roaring64.BitmapOf(own...)
+	err = x.table.withVectors(ctx, e, x.cache, func(r *vector.Reader) error {
+		hits, err = searchVectors(ctx, r, rows, near, opts)
+		return err
+	})
+	return hits, err
 }
 
-// Route makes a search one route of Hybrid. The limit in opts is the route's own.
-func (x *VectorIndex) Route(query []float32, opts vector.SearchOptions, weight float32) Route {
-	return Route{func(ctx context.Context) ([]engine.Hit, error) { return x.Search(ctx, query, opts) }, weight}
+// searchVectors searches an index whose ids count from the first of some rows.
+func searchVectors(ctx context.Context, r *vector.Reader, rows span, near []float32, opts vector.SearchOptions) (hits []engine.Hit, err error) {
+	found, err := r.Search(ctx, near, opts)
+	for _, hit := range found {
+		if !rows.holds(rows.first + hit.RowID) { // the format has no checksum
+			return nil, fmt.Errorf("it is damaged: it has the id %d, but only %d rows", hit.RowID, rows.rows())
+		}
+		hits = append(hits, engine.Hit{RowID: rows.first + hit.RowID, Score: hit.Score})
+	}
+	return hits, err
 }

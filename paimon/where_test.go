@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"math/big"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +15,11 @@ import (
 	"time"
 
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/faulttest"
+	"github.com/tarn/tarn/internal/predicate"
+	"github.com/tarn/tarn/internal/scalarindex"
+	"github.com/tarn/tarn/internal/tablefile"
+	"github.com/tarn/tarn/internal/tabletest"
 	"github.com/tarn/tarn/internal/wheretest"
 	"github.com/tarn/tarn/scalar"
 )
@@ -52,11 +55,11 @@ type typedTable struct {
 
 func newTypedTable(t *testing.T, seed uint64) *typedTable {
 	f := newFixture(t.TempDir(), nil)
-	f.fields = nil
+	f.Fields = nil
 	for id, c := range typedColumns {
-		f.fields = append(f.fields, record{"id": id, "name": c.Name, "type": c.Type})
+		f.Fields = append(f.Fields, record{"id": id, "name": c.Name, "type": c.Type})
 	}
-	f.writeSchema()
+	f.WriteSchema()
 	return &typedTable{fixture: f, random: rand.New(rand.NewPCG(seed, 9))}
 }
 
@@ -81,22 +84,22 @@ func (f *typedTable) appendRows(dt string, n int) record {
 		}
 		rows, f.rows = append(rows, row), append(f.rows, v)
 	}
-	entry := addFile(f.fixture, dt, rows, nil)
-	f.commit([]record{entry})
+	entry := tabletest.AddFile(f.Table, dt, rows, nil)
+	f.Commit([]record{entry})
 	return entry
 }
 
-func (f *fixture) indexColumn(t *testing.T, column string, kind scalar.Kind) {
+func (f *fixture) indexColumn(t *testing.T, column string, kind scalarindex.Kind) {
 	opts := CreateOptions{CommitOptions: CommitOptions{Column: column, Type: string(kind), NoOtherWriters: true}}
 	if opts.ReadersUseTarn = kind == FullText; kind != FullText {
 		opts.Options = map[string]string{optionRowsPerFile: "70"}
 	}
-	must(CreateIndex(t.Context(), f.dir, opts))
+	must(CreateIndex(t.Context(), f.Dir, opts))
 }
 
 func (f *fixture) planLines(t *testing.T, opts PlanOptions) (splits []*Split) {
 	opts.Columns = []string{RowIDColumn}
-	for _, s := range must(must(Open(t.Context(), f.dir, OpenOptions{})).Plan(t.Context(), opts)) {
+	for _, s := range must(must(Open(t.Context(), f.Dir, OpenOptions{})).Plan(t.Context(), opts)) {
 		splits = append(splits, must(ParseSplit(must(json.Marshal(s)))))
 	}
 	return splits
@@ -113,14 +116,14 @@ func scannedIDs(t *testing.T, opts ScanOptions, splits ...*Split) (ids []uint64)
 }
 
 func TestFiltersEqualAScan(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(map[bool]int{false: 1, true: 12}[faulttest.Stress]) {
 		f := newTypedTable(t, seed)
 		var entries []record
 		for _, dt := range []string{"a", "a", "b", "long prefix "} {
 			entries = append(entries, f.appendRows(dt, 40+f.random.IntN(60)))
 			for _, c := range typedColumns {
 				if f.random.IntN(3) == 0 {
-					f.indexColumn(t, c.Name, []scalar.Kind{scalar.BTree, scalar.Bitmap}[f.random.IntN(2)])
+					f.indexColumn(t, c.Name, []scalarindex.Kind{scalarindex.BTree, scalarindex.Bitmap}[f.random.IntN(2)])
 				}
 			}
 		}
@@ -128,15 +131,15 @@ func TestFiltersEqualAScan(t *testing.T) {
 			Big int64 `parquet:"big"`
 		}
 		var bigs []rewritten
-		for _, row := range f.rows[:fileOf(entries[0])["_ROW_COUNT"].(int)] {
+		for _, row := range f.rows[:tabletest.FileOf(entries[0])["_ROW_COUNT"].(int)] {
 			row[0] = 1<<53 + f.random.Int64N(50)
 			bigs = append(bigs, rewritten{row[0].(int64)})
 		}
-		f.commit([]record{addFile(f.fixture, "a", bigs, record{"_FIRST_ROW_ID": int64(0), "_WRITE_COLS": []string{"big"}})})
-		f.deleteRows(entries[1], false, 0, 7)
+		f.Commit([]record{tabletest.AddFile(f.Table, "a", bigs, record{"_FIRST_ROW_ID": int64(0), "_WRITE_COLS": []string{"big"}})})
+		f.DeleteRows(entries[1], false, 0, 7)
 		f.rows[len(bigs)], f.rows[len(bigs)+7] = nil, nil
 
-		table := must(Open(t.Context(), f.dir, OpenOptions{}))
+		table := must(Open(t.Context(), f.Dir, OpenOptions{}))
 		for i := range 80 {
 			where, oracle := wheretest.Predicate(f.random, typedColumns, 3)
 			var want []uint64
@@ -158,11 +161,11 @@ func TestFiltersEqualAScan(t *testing.T) {
 // partlyIndexed has the rows 0 to 3 indexed, by id and by content, and 4 to 6 not.
 func partlyIndexed(t *testing.T) *fixture {
 	f := newFixture(t.TempDir(), nil)
-	f.appendTexts("a", "a lake", "the sea")
-	f.appendTexts("b", "", "deep lakes")
-	f.indexColumn(t, "id", scalar.BTree)
+	f.AppendTexts("a", "a lake", "the sea")
+	f.AppendTexts("b", "", "deep lakes")
+	f.indexColumn(t, "id", scalarindex.BTree)
 	f.indexColumn(t, "content", FullText)
-	f.appendTexts("c", "lake", "river", "")
+	f.AppendTexts("c", "lake", "river", "")
 	return f
 }
 
@@ -187,8 +190,8 @@ func TestModesAndMatch(t *testing.T) {
 
 func TestFastModeOmitsNothingFromAColumnWithTwoIndexTypes(t *testing.T) {
 	f := partlyIndexed(t)
-	f.indexColumn(t, "id", scalar.Bitmap)
-	f.appendTexts("d", "pond")
+	f.indexColumn(t, "id", scalarindex.Bitmap)
+	f.AppendTexts("d", "pond")
 	got := scannedIDs(t, ScanOptions{}, f.planLines(t, PlanOptions{Where: must(scalar.Parse("id >= 3")), Mode: Fast})...)
 	if fmt.Sprint(got) != "[3 4 5 6 7]" {
 		t.Errorf("got %v, want every row from 3", got)
@@ -198,7 +201,7 @@ func TestFastModeOmitsNothingFromAColumnWithTwoIndexTypes(t *testing.T) {
 func TestPlanningReadsOnlyMetadata(t *testing.T) {
 	f := partlyIndexed(t)
 	for _, folder := range []string{"index", "dt=a", "dt=b", "dt=c"} {
-		check(os.RemoveAll(filepath.Join(f.dir, folder)))
+		f.Remove(folder)
 	}
 	for where, want := range map[string]int{"TRUE": 3, "id = 3": 2, "id = 3 AND dt < 'c'": 1, "id = 3 AND id = 4": 0} {
 		splits := f.planLines(t, PlanOptions{Where: must(scalar.Parse(where))})
@@ -216,12 +219,12 @@ func TestPlanningReadsOnlyMetadata(t *testing.T) {
 func TestASplitIsPinnedAndResumes(t *testing.T) {
 	f := newTypedTable(t, 1)
 	entry := f.appendRows("a", 50)
-	f.indexColumn(t, "ok", scalar.Bitmap)
+	f.indexColumn(t, "ok", scalarindex.Bitmap)
 	split := f.planLines(t, PlanOptions{Where: scalar.Equal("ok", true)})[0]
 	want := scannedIDs(t, ScanOptions{}, split)
-	f.deleteRows(entry, false, uint32(want[0]))
+	f.DeleteRows(entry, false, uint32(want[0]))
 	f.appendRows("a", 10)
-	must(DropIndex(t.Context(), f.dir, CommitOptions{Column: "ok", Type: "bitmap", NoOtherWriters: true}))
+	must(DropIndex(t.Context(), f.Dir, CommitOptions{Column: "ok", Type: "bitmap", NoOtherWriters: true}))
 	for skip := range len(want) + 1 {
 		if got := scannedIDs(t, ScanOptions{Skip: int64(skip)}, split); !slices.Equal(got, want[skip:]) {
 			t.Fatalf("after %d rows: got %v, want %v", skip, got, want[skip:])
@@ -231,24 +234,24 @@ func TestASplitIsPinnedAndResumes(t *testing.T) {
 
 func TestAGlobalRangeBitmapIsRead(t *testing.T) {
 	f := newFixture(t.TempDir(), nil)
-	f.appendTexts("a", "unindexed")
-	f.appendTexts("b", "sea", "lake", "", "tarn")
-	w := must(scalar.NewWriter(t.Context(), scalar.RangeBitmap, scalar.TypeOf("STRING"), scalar.WriterOptions{}))
+	f.AppendTexts("a", "unindexed")
+	f.AppendTexts("b", "sea", "lake", "", "tarn")
+	w := must(scalarindex.NewWriter(t.Context(), scalarindex.RangeBitmap, predicate.TypeOf("STRING"), scalarindex.WriterOptions{}))
 	defer w.Close()
-	for _, v := range []scalar.Value{scalar.Text("sea"), scalar.Text("lake"), {}, scalar.Text("tarn")} {
+	for _, v := range []predicate.Value{predicate.Text("sea"), predicate.Text("lake"), {}, predicate.Text("tarn")} {
 		check(w.Append(v))
 	}
 	var file bytes.Buffer
 	must(w.WriteTo(&file))
-	f.addIndex("b", string(scalar.RangeBitmap), span{1, 4}, nil, file.Bytes())
-	check(os.RemoveAll(filepath.Join(f.dir, "dt=b"))) // so only the index can answer
-	if got := must(must(Open(t.Context(), f.dir, OpenOptions{})).Where(t.Context(), scalar.Greater("content", "m"), nil)); got.String() != "{0,1,4}" {
+	f.AddIndex("b", string(scalarindex.RangeBitmap), 1, 4, nil, file.Bytes())
+	f.Remove("dt=b") // so only the index can answer
+	if got := must(must(Open(t.Context(), f.Dir, OpenOptions{})).Where(t.Context(), scalar.Greater("content", "m"), nil)); got.String() != "{0,1,4}" {
 		t.Error(got)
 	}
 }
 
 func TestARangeBitmapIsNotCommitted(t *testing.T) {
-	_, err := CreateIndex(t.Context(), partlyIndexed(t).dir, CreateOptions{CommitOptions: CommitOptions{Column: "id", Type: "range-bitmap", NoOtherWriters: true}})
+	_, err := CreateIndex(t.Context(), partlyIndexed(t).Dir, CreateOptions{CommitOptions: CommitOptions{Column: "id", Type: "range-bitmap", NoOtherWriters: true}})
 	if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "filters on the column would fail") {
 		t.Error(err)
 	}
@@ -263,23 +266,21 @@ func BenchmarkPlan(b *testing.B) {
 			f := newFixture(b.TempDir(), nil)
 			var files, indexes []record
 			for first := int64(0); first < billions*1e9; first += perFile {
-				files = append(files, record{"_VERSION": 2, "_KIND": 0, "_PARTITION": partitionKey("a"), "_BUCKET": 0, "_FILE": record{
-					"_FILE_NAME": f.newName("data") + ".parquet", "_FILE_SIZE": 128 << 20, "_ROW_COUNT": perFile,
+				files = append(files, record{"_VERSION": 2, "_KIND": 0, "_PARTITION": tabletest.PartitionKey("a"), "_BUCKET": 0, "_FILE": record{
+					"_FILE_NAME": f.NewName("data") + ".parquet", "_FILE_SIZE": 128 << 20, "_ROW_COUNT": perFile,
 					"_MAX_SEQUENCE_NUMBER": 1, "_SCHEMA_ID": 0, "_FIRST_ROW_ID": first,
 				}})
 				if first%perIndex == 0 {
-					e := indexEntry{Partition: partitionKey("a"), Type: "btree", Name: f.newName("index"), Size: 1, Rows: perIndex, Global: &globalIndex{
-						First: first, Last: first + perIndex - 1, FieldID: 1, Meta: []byte("\x01\x00\x00\x00a\x01\x00\x00\x00z\x00\x01\x00"), Source: scanRecord(1),
-					}}
-					indexes = append(indexes, e.record())
+					keys := []byte("\x01\x00\x00\x00a\x01\x00\x00\x00z\x00\x01\x00")
+					indexes = append(indexes, f.IndexEntry("a", "btree", first, first+perIndex-1, keys, tablefile.ScanRecord(1)))
 				}
 			}
 			for some := range slices.Chunk(files, perManifest) {
-				f.commit(some)
+				f.Commit(some)
 			}
-			f.commit(nil, indexes...)
+			f.Commit(nil, indexes...)
 			for b.Loop() {
-				splits := must(must(Open(b.Context(), f.dir, OpenOptions{})).Plan(b.Context(), PlanOptions{Where: scalar.Equal("content", "lake")}))
+				splits := must(must(Open(b.Context(), f.Dir, OpenOptions{})).Plan(b.Context(), PlanOptions{Where: scalar.Equal("content", "lake")}))
 				for _, s := range splits {
 					must(s.MarshalJSON())
 				}

@@ -22,6 +22,8 @@ func newTable(c *console.Console) *cobra.Command {
 		Long: `Manage the indexes of an Apache Paimon table. A TABLE is the table's own folder,
 such as warehouse/db.db/articles, as a path or URL. "tarn search" takes one as
 its SOURCE, and "tarn index" as its INPUT.`,
+		Example: `  tarn table indexes warehouse/db.db/articles
+  tarn table scan warehouse/db.db/articles --where "lang = 'de'"`,
 		Args: refuseUnknownCommand,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 
@@ -72,9 +74,10 @@ func newIndexes(c *console.Console) *cobra.Command {
 	var part tableFlags
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "indexes TABLE",
-		Short: "Show each index's coverage, size and options",
-		Args:  takes(1, 1),
+		Use:     "indexes TABLE",
+		Short:   "Show each index's coverage, size and options",
+		Example: `  tarn table indexes warehouse/db.db/articles --partition dt=2026-01-31`,
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return showIndexes(cmd.Context(), c, args[0], part, asJSON)
 		},

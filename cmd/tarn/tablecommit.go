@@ -63,8 +63,9 @@ func newDropIndex(c *console.Console) *cobra.Command {
 		Short: "Commit a snapshot without an index",
 		Long: `Commit a snapshot without an index. Its files stay until Paimon expires the
 snapshots before. The commit is safe only while no other writer runs.`,
-		Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return x.run(cmd, args, x.drop) },
+		Example: `  tarn table drop-index warehouse/db.db/articles --column year --type btree --no-other-writers`,
+		Args:    takes(1, 1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return x.run(cmd, args, x.drop) },
 	}
 	x.addFlags(cmd)
 	return cmd
@@ -139,7 +140,7 @@ func (x *commitCommand) create(ctx context.Context, args []string) error {
 		x.Remark("%s: there are no rows left to index, so nothing was committed", displayName(args[0]))
 		return nil
 	case commit.Removed > 0:
-		x.Remark("replaced %s whose rows had been rewritten", console.Count(int64(commit.Removed), "file"))
+		x.Remark("replaced %s whose rows were rewritten, or may have been", console.Count(int64(commit.Removed), "file"))
 	}
 	x.Remark("%s: snapshot %d indexes %s more, in %s of %s in all, in %s", displayName(args[0]), commit.Snapshot, console.Count(commit.Rows, "row"),
 		console.Count(int64(commit.Added), "file"), console.Size(commit.Bytes), console.Duration(time.Since(start)))

@@ -92,6 +92,9 @@ func (s *searchCommand) openTable(ctx context.Context, location, text string) (s
 	if t.options, err = t.TextIndex.Options(ctx); err != nil {
 		return nil, err
 	}
+	if t.Reindexed() > 0 {
+		s.remarkOnReindexed(t.Reindexed())
+	}
 	switch left := console.Count(t.Unsearched(), "row"); {
 	case t.Unsearched() == 0:
 	case table.HasRowIDs():
@@ -100,6 +103,10 @@ func (s *searchCommand) openTable(ctx context.Context, location, text string) (s
 		s.Remark("not searched: %s that no index covers; compact the table with Paimon to include them", left)
 	}
 	return t, nil
+}
+
+func (s *searchCommand) remarkOnReindexed(rows int64) {
+	s.Remark("read again: %s that may have changed since they were indexed; 'tarn table create-index' makes searches quick again", console.Count(rows, "row"))
 }
 
 // applyWhere narrows the rows that the search may rank.
@@ -195,6 +202,6 @@ func withNulls(row engine.Row, columns []string) engine.Row {
 }
 
 func (t *searchedTable) SpanFinder(ctx context.Context, q query.Query) (spanFinder, error) {
-	h, err := t.Highlighter(ctx, q)
-	return func(_, text string) []highlight.Span { return h.Spans(text) }, err
+	spans, err := t.Highlighter(ctx, q)
+	return func(_, text string) []highlight.Span { return spans(text) }, err
 }

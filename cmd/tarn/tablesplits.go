@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"os"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/console"
 	"github.com/tarn/tarn/paimon"
+	"github.com/tarn/tarn/storage"
 )
 
 // A splitCommand is plan or scan.
@@ -20,6 +22,7 @@ type splitCommand struct {
 	*console.Console
 	tableSearchFlags
 	size      sizeFlag
+	splits    string
 	skip      int64 // rows still to be skipped
 	countOnly bool
 	count     int64
@@ -47,16 +50,18 @@ or the table name a mode, the splits give every row that passes.`,
 func newScan(c *console.Console) *cobra.Command {
 	x := &splitCommand{Console: c}
 	cmd := &cobra.Command{
-		Use:   "scan [TABLE]",
+		Use:   "scan [TABLE | --splits FILE]",
 		Short: "Print the rows that pass a filter, of a table or of splits",
 		Long: `Print a JSON object for each row of a TABLE that passes a filter. With no TABLE,
-run the splits that "tarn table plan" made, from standard input.`,
+run the splits that "tarn table plan" made, from --splits or standard input.`,
 		Example: `  tarn table scan warehouse/db.db/articles --where "lang = 'de'" --select id,title
   tarn table plan warehouse/db.db/articles --where "lang = 'de'" | tarn table scan`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return x.scanAll(cmd.Context(), args) },
 	}
 	x.addTo(cmd)
+	cmd.Flags().StringVar(&x.splits, "splits", "", "run the splits in `FILE`, one a line (default standard input)")
+	cmd.Flags().Bool("json", true, "print a JSON object for each row, which is the only form")
 	cmd.Flags().Int64Var(&x.skip, "skip", 0, "resume a scan that has printed `N` rows")
 	cmd.Flags().BoolVar(&x.countOnly, "count", false, "print only how many rows pass")
 	return cmd
@@ -76,8 +81,16 @@ func (x *splitCommand) eachPlanned(ctx context.Context, location string, action 
 	return err
 }
 
-func eachPiped(ctx context.Context, action splitAction) error {
-	lines := bufio.NewScanner(os.Stdin)
+// eachListed runs the splits in a file, or on standard input.
+func eachListed(ctx context.Context, location string, action splitAction) (err error) {
+	var list io.ReadCloser = os.Stdin
+	if location != "" && location != "-" {
+		if list, err = storage.Stream(ctx, location); err != nil {
+			return err
+		}
+		defer list.Close()
+	}
+	lines := bufio.NewScanner(list)
 	lines.Buffer(nil, math.MaxInt32)
 	for number := 1; lines.Scan(); number++ {
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
@@ -99,12 +112,14 @@ func (x *splitCommand) scanAll(ctx context.Context, args []string) (err error) {
 	switch {
 	case x.skip < 0:
 		return usagef("--skip cannot be negative")
+	case len(args) == 1 && x.splits != "":
+		return usagef("name a TABLE or --splits, not both")
 	case len(args) == 1 && args[0] != "-":
 		err = x.eachPlanned(ctx, args[0], x.scan)
 	case x.given():
 		return usagef("a split has its query in it; give these flags to 'tarn table plan', or name a TABLE")
 	default:
-		err = eachPiped(ctx, x.scan)
+		err = eachListed(ctx, x.splits, x.scan)
 	}
 	if err == nil && x.skip > 0 {
 		return fmt.Errorf("--skip is %s past the end", console.Count(x.skip, "row"))

@@ -38,12 +38,12 @@ func RendererOf(t parquet.Type) Renderer {
 	case *format.DateType:
 		return timeRenderer(time.DateOnly, func(days int64) time.Time { return time.Unix(days*24*60*60, 0) })
 	case *format.TimeType:
-		return timeRenderer("15:04:05.999999999", sinceEpoch(logical.Unit))
+		return timeRenderer("15:04:05.999999999", SinceEpoch(logical.Unit))
 	case *format.TimestampType:
 		if logical.IsAdjustedToUTC {
-			return timeRenderer(time.RFC3339Nano, sinceEpoch(logical.Unit))
+			return timeRenderer(time.RFC3339Nano, SinceEpoch(logical.Unit))
 		}
-		return timeRenderer(localTimestamp, sinceEpoch(logical.Unit))
+		return timeRenderer(localTimestamp, SinceEpoch(logical.Unit))
 	case *format.DecimalType:
 		return func(v parquet.Value) (string, bool) { return Decimal(v, logical.Scale), true }
 	case *format.UUIDType:
@@ -65,7 +65,8 @@ func timeRenderer(layout string, convert func(int64) time.Time) Renderer {
 	return func(v parquet.Value) (string, bool) { return convert(signed(v)).UTC().Format(layout), false }
 }
 
-func sinceEpoch(unit format.TimeUnit) func(int64) time.Time {
+// SinceEpoch returns what turns a count of some unit into a time.
+func SinceEpoch(unit format.TimeUnit) func(int64) time.Time {
 	switch unit.Value.(type) {
 	case *format.MilliSeconds:
 		return time.UnixMilli

@@ -1,22 +1,19 @@
-package paimon
+package tablefile
 
 import (
-	"bytes"
-	"context"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/twmb/avro"
-	"github.com/twmb/avro/ocf"
 )
 
 // A record is an entry of a manifest with all its fields, those that Tarn does not know too.
 type record = map[string]any
 
-// indexManifestSchema is for a table that has no index manifest, or one too old to hold a
+// IndexManifestSchema is for a table that has no index manifest, or one too old to hold a
 // global index.
-const indexManifestSchema = `{"type": "record", "name": "IndexManifestEntry", "fields": [
+const IndexManifestSchema = `{"type": "record", "name": "IndexManifestEntry", "fields": [
 	{"name": "_VERSION", "type": "int"},
 	{"name": "_KIND", "type": "int"},
 	{"name": "_PARTITION", "type": "bytes"},
@@ -41,7 +38,7 @@ const indexManifestSchema = `{"type": "record", "name": "IndexManifestEntry", "f
 			{"name": "_INDEX_META", "default": null, "type": ["null", "bytes"]},
 			{"name": "_SOURCE_META", "default": null, "type": ["null", "bytes"]}]}]}]}`
 
-func (e *indexEntry) record() record {
+func (e *IndexEntry) record() record {
 	r := record{
 		"_VERSION": int32(indexManifestVersion), "_KIND": int32(kindAdd), "_PARTITION": e.Partition, "_BUCKET": int32(e.Bucket),
 		"_INDEX_TYPE": e.Type, "_FILE_NAME": e.Name, "_FILE_SIZE": e.Size, "_ROW_COUNT": e.Rows,
@@ -56,13 +53,14 @@ func (e *indexEntry) record() record {
 	return r
 }
 
-// nextManifestLists returns the lists of a snapshot that follows this one and changes no data.
-func (t *Table) nextManifestLists(ctx context.Context) (base, delta []byte, err error) {
-	older, baseSchema, err := readAvro[record](ctx, t, t.snapshot.BaseManifestList)
+// NextLists takes the manifest lists of a snapshot, and returns those of one that follows it and
+// changes no data.
+func NextLists(oldBase, oldDelta []byte) (base, delta []byte, err error) {
+	older, baseSchema, err := decodeAvro[record](oldBase)
 	if err != nil {
 		return nil, nil, err
 	}
-	newer, deltaSchema, err := readAvro[record](ctx, t, t.snapshot.DeltaManifestList)
+	newer, deltaSchema, err := decodeAvro[record](oldDelta)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,31 +71,32 @@ func (t *Table) nextManifestLists(ctx context.Context) (base, delta []byte, err 
 	return base, delta, err
 }
 
-func (t *Table) nextIndexManifest(ctx context.Context, added, removed []*indexEntry) ([]byte, error) {
+// NextIndexManifest changes an index manifest, which is nil if the table has none.
+func NextIndexManifest(file []byte, added, removed []*IndexEntry) ([]byte, error) {
 	var records []record
-	schemas := []*avro.Schema{avro.MustParse(indexManifestSchema)}
-	if t.snapshot.IndexManifest != "" {
-		old, schema, err := readAvro[record](ctx, t, t.snapshot.IndexManifest)
+	candidates := []*avro.Schema{avro.MustParse(IndexManifestSchema)}
+	if file != nil {
+		old, schema, err := decodeAvro[record](file)
 		if err != nil {
 			return nil, err
 		}
-		records, schemas = old, slices.Insert(schemas, 0, schema)
+		records, candidates = old, slices.Insert(candidates, 0, schema)
 	}
-	gone := map[any]bool{}
+	gone := map[string]bool{}
 	for _, e := range removed {
 		gone[e.Name] = true
 	}
-	records = slices.DeleteFunc(records, func(r record) bool { return gone[r["_FILE_NAME"]] })
+	records = slices.DeleteFunc(records, func(r record) bool { name, _ := r["_FILE_NAME"].(string); return gone[name] })
 	for _, e := range added {
 		records = append(records, e.record())
 	}
-	return encodeWhole(records, schemas...)
+	return encodeWhole(records, candidates...)
 }
 
 // encodeWhole uses the first schema with which every value of every record reads back.
-func encodeWhole(records []record, schemas ...*avro.Schema) ([]byte, error) {
+func encodeWhole(records []record, candidates ...*avro.Schema) ([]byte, error) {
 	cause := error(unsupportedError("a field would be lost"))
-	for _, schema := range schemas {
+	for _, schema := range candidates {
 		file, err := encodeAvro(records, schema)
 		if err != nil {
 			cause = err
@@ -108,22 +107,6 @@ func encodeWhole(records []record, schemas ...*avro.Schema) ([]byte, error) {
 		}
 	}
 	return nil, fmt.Errorf("the table's manifests cannot be carried over whole, so nothing was committed; use Paimon's own procedure: %w", cause)
-}
-
-func encodeAvro(records []record, schema *avro.Schema) ([]byte, error) {
-	var file bytes.Buffer
-	w, err := ocf.NewWriter(&file, schema, ocf.WithCodec(zstandard()))
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
-	for _, r := range records {
-		if err := w.Encode(r); err != nil {
-			return nil, err
-		}
-	}
-	err = w.Close()
-	return file.Bytes(), err
 }
 
 // kept reports whether a copy has all of a value. A record may have gained fields.

@@ -16,8 +16,12 @@ import (
 // Column returns the name of the column that is searched.
 func (x *TextIndex) Column() string { return x.column.Name }
 
-// Archives returns how many archives a search covers, the temporary one included.
+// Archives returns how many archives a search covers, the temporary ones included.
 func (x *TextIndex) Archives() int { return x.archives }
+
+// Reindexed returns how many rows Text had to index again, in memory and in every mode, because
+// their column may have been rewritten in snapshots that have expired. CreateIndex ends that.
+func (x *TextIndex) Reindexed() int64 { return x.reindexed }
 
 // Unsearched returns how many rows no search will find, because no index covers them. In a
 // primary-key table it counts the versions of keys that are waiting for a compaction.
@@ -89,29 +93,23 @@ func (x *TextIndex) Explain(ctx context.Context, q query.Query, rowID int64) (*e
 	return nil, nil
 }
 
-// A Highlighter finds the words of a text that a query matched.
-type Highlighter []*engine.Highlighter
-
-// Highlighter returns what finds the query's matches in the text of its hits.
-func (x *TextIndex) Highlighter(ctx context.Context, q query.Query) (all Highlighter, err error) {
-	for _, l := range x.layers {
-		h, err := l.Highlighter(ctx, q)
-		if err != nil {
+// Highlighter returns a function that finds the query's matches in a value of the searched column.
+func (x *TextIndex) Highlighter(ctx context.Context, q query.Query) (func(text string) []highlight.Span, error) {
+	all := make([]*engine.Highlighter, len(x.layers))
+	for i, l := range x.layers {
+		var err error
+		if all[i], err = l.Highlighter(ctx, q); err != nil {
 			return nil, err
 		}
-		all = append(all, h)
 	}
-	return all, nil
-}
-
-// Spans returns the matches in a value of the searched column.
-func (all Highlighter) Spans(text string) (most []highlight.Span) {
-	for _, h := range all { // each has expanded a fuzzy word to the terms of its own archives
-		if spans := h.Spans("", text); len(spans) > len(most) {
-			most = spans
+	return func(text string) (most []highlight.Span) {
+		for _, h := range all { // each has expanded a fuzzy word to the terms of its own archives
+			if spans := h.Spans("", text); len(spans) > len(most) {
+				most = spans
+			}
 		}
-	}
-	return most
+		return most
+	}, nil
 }
 
 // Stats sums the reads of the archives so far. Those of metadata and rows are not among them.
@@ -120,33 +118,4 @@ func (x *TextIndex) Stats() (total archive.Stats) {
 		total.Add(l.Stats())
 	}
 	return total
-}
-
-// A Route is one search of a hybrid search.
-type Route struct {
-	// Search returns the route's hits, in the ids of one Table. It may be any kind of search.
-	Search func(ctx context.Context) ([]engine.Hit, error)
-	// Weight is finite and above 0. Zero means 1.
-	Weight float32
-}
-
-// Route makes a search one route of Hybrid. The limit in opts is the route's own.
-func (x *TextIndex) Route(q query.Query, opts engine.SearchOptions, weight float32) Route {
-	return Route{func(ctx context.Context) ([]engine.Hit, error) { return x.Search(ctx, q, opts) }, weight}
-}
-
-// Hybrid runs some routes side by side, and returns the best rows that a ranker makes of them.
-func Hybrid(ctx context.Context, ranker engine.Ranker, limit int, routes ...Route) ([]engine.Hit, error) {
-	found := make([]engine.Route, len(routes))
-	err := inParallel(ctx, readsAtOnce, routes, func(ctx context.Context, i int, route Route) (err error) {
-		found[i].Weight = route.Weight
-		if found[i].Hits, err = route.Search(ctx); err != nil {
-			return fmt.Errorf("route %d: %w", i+1, err)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return ranker.Fuse(found, limit)
 }

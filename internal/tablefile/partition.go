@@ -1,0 +1,52 @@
+package tablefile
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// A PartitionValue is the value of one partition key.
+type PartitionValue struct {
+	Key      string
+	Text     string // as SQL casts it to a string
+	InFolder string // as the partition's folder has it, before escaping
+}
+
+// Partition decodes the partition of a manifest's entry. Its folder is such as "dt=a/hour=1/",
+// or "" in a table without partitions.
+func (s *Schema) Partition(row BinaryRow) (values []PartitionValue, folder string, err error) {
+	for i, name := range s.PartitionKeys {
+		key, err := s.Column(name)
+		if err != nil {
+			return nil, "", err
+		}
+		text, legacy, err := row.text(i, &key.Type)
+		if err != nil {
+			return nil, "", fmt.Errorf("the partition key %q: %w", name, err)
+		}
+		inFolder := cmp.Or(legacy, text)
+		if strings.EqualFold(s.Options["partition.legacy-name"], "false") {
+			inFolder = text
+		}
+		if strings.TrimSpace(text) == "" {
+			inFolder = cmp.Or(s.Options["partition.default-name"], "__DEFAULT_PARTITION__")
+		}
+		values = append(values, PartitionValue{name, text, inFolder})
+		folder += escapeFolder(name) + "=" + escapeFolder(inFolder) + "/"
+	}
+	return values, folder, nil
+}
+
+// escapeFolder escapes what Hive and Paimon do in the name of a partition's folder.
+func escapeFolder(name string) string {
+	var escaped strings.Builder
+	for _, c := range []byte(name) {
+		if c < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7f{}[]^", c) >= 0 {
+			fmt.Fprintf(&escaped, "%%%02X", c)
+		} else {
+			escaped.WriteByte(c)
+		}
+	}
+	return escaped.String()
+}
