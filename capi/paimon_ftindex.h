@@ -2,10 +2,11 @@
  * Tarn behind the C interface of Apache Paimon's full-text engine.
  *
  * A function returns 0 or a handle on success, and -1 or NULL on failure.
- * Strings are UTF-8 and end in NUL. No pointer that a function is given is kept
- * after it returns, except those in a PaimonFtindexInputFile.
+ * Strings are UTF-8 and end in NUL; invalid bytes are read as U+FFFD. No pointer that a
+ * function is given is kept after it returns, except those in a PaimonFtindexInputFile.
  *
- * Threads may share a reader. A writer serves one thread at a time.
+ * Threads may share a reader. A writer serves one call at a time, and refuses a second.
+ * Freeing a handle waits for its calls to end, so its own callbacks must not free it.
  * In a child of fork(), every function that can fail does.
  */
 #ifndef PAIMON_FTINDEX_H
@@ -72,7 +73,7 @@ PaimonFtindexReaderHandle *paimon_ftindex_reader_open(PaimonFtindexInputFile inp
 int paimon_ftindex_reader_search(PaimonFtindexReaderHandle *reader, const char *query, size_t limit, int64_t *row_ids,
                                  float *scores, size_t capacity, size_t *result_len);
 
-/* The same, among the ids in a portable 64-bit Roaring bitmap. */
+/* The same, among the ids in a portable 64-bit Roaring bitmap of exactly filter_len bytes. */
 int paimon_ftindex_reader_search_with_roaring_filter(PaimonFtindexReaderHandle *reader, const char *query, size_t limit,
                                                      const uint8_t *filter, size_t filter_len, int64_t *row_ids,
                                                      float *scores, size_t capacity, size_t *result_len);

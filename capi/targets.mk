@@ -26,4 +26,5 @@ test-clusters:
 
 # Times both libraries through the C interface, PyPaimon and Java: make bench-capi CORPUS=wiki.jsonl
 bench-capi:
-	.ci/clients bench $(CORPUS) $(BENCHFLAGS)
+	$(if $(CORPUS),,$(error name a JSON Lines file or a folder of them: make bench-capi CORPUS=...))
+	.ci/clients bench -corpus "$(CORPUS)" $(BENCHFLAGS)

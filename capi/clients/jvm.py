@@ -11,17 +11,14 @@ from libraries import BUILD, ROOT
 JAR = ROOT / "bin/tarn-paimon.jar"
 
 
-def run(*arguments: object, stdin: str = "") -> list[str]:
+def java(*flags: str) -> list[str]:
     path = f"{BUILD / 'checks'}:{JAR}:{(BUILD / 'classpath').read_text()}"
+    return ["java", "-XX:+UseSerialGC", *flags, "-cp", path]
+
+
+def run(*arguments: object, stdin: str = "") -> list[str]:
     # Short runs on few cores gain nothing from the optimising compiler.
-    command = [
-        "java",
-        "-XX:TieredStopAtLevel=1",
-        "-XX:+UseSerialGC",
-        "-cp",
-        path,
-        *map(str, arguments),
-    ]
+    command = [*java("-XX:TieredStopAtLevel=1"), *map(str, arguments)]
     done = subprocess.run(
         command, input=stdin, capture_output=True, text=True, timeout=600, check=False
     )

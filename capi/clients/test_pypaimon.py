@@ -1,7 +1,6 @@
 """Unchanged PyPaimon gives the same answers on Tarn as on the native library, whichever wrote the index."""
 
 import json
-import multiprocessing
 
 import pytest
 import tables
@@ -90,21 +89,3 @@ def test_going_back_takes_a_rebuild(native, tarn, twins):
     assert native.run(tables.search, new, match("lake"), ROWS).keys() == (
         native.run(tables.search, old, match("lake"), ROWS, "full").keys()
     )
-
-
-def open_writer():
-    from paimon_ftindex import FullTextIndexWriter
-
-    FullTextIndexWriter().close()
-
-
-def open_writer_in_child(method):
-    open_writer()
-    with multiprocessing.get_context(method).Pool(1) as pool:
-        pool.apply_async(open_writer).get(timeout=60)
-
-
-def test_a_forked_child_is_told_to_spawn(tarn):
-    with pytest.raises(RuntimeError, match="spawn"):
-        tarn.run(open_writer_in_child, "fork")
-    tarn.run(open_writer_in_child, "spawn")

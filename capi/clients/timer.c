@@ -1,10 +1,11 @@
 // Times any library that has Paimon's C interface.
 //
-//   timer LIBRARY build ROWS ARCHIVE
-//   timer LIBRARY search QUERIES ARCHIVE PASSES LIMIT [FILTER]
+//   timer LIBRARY build ARCHIVE PASSES ROWS [KEY VALUE]...
+//   timer LIBRARY search ARCHIVE PASSES QUERIES LIMIT [FILTER]
 //
-// ROWS and QUERIES hold strings that end in NUL. A build prints its seconds. A search prints a
+// ROWS and QUERIES have one on each line. A build prints the seconds of each pass. A search prints a
 // line for each query in each pass: seconds to open, search and close; reads; hits; best score.
+// The first seconds printed include the loading of the library.
 
 #include <dlfcn.h>
 #include <err.h>
@@ -22,6 +23,7 @@
 
 static void *library;
 static _Atomic long reads;
+static double start;
 
 typedef struct {
   char *start, *end;
@@ -35,6 +37,13 @@ static Bytes load(const char *path) {
   if (fread(data, 1, info.st_size, file) != (size_t)info.st_size) err(1, "%s", path);
   fclose(file);
   return (Bytes){data, data + info.st_size};
+}
+
+// Makes each line a string.
+static Bytes load_lines(const char *path) {
+  Bytes lines = load(path);
+  for (char *end = lines.start; (end = memchr(end, '\n', lines.end - end));) *end = '\0';
+  return lines;
 }
 
 static double now(void) {
@@ -57,24 +66,30 @@ static int read_file(void *fd, uint64_t pos, uint8_t *data, size_t len) {
   return pread(*(int *)fd, data, len, pos) != (ssize_t)len;
 }
 
-static void build(Bytes rows, const char *archive) {
+static void build(const char *archive, int passes, Bytes rows, char **pairs, int n) {
   BIND(writer_open);
   BIND(writer_add_document);
   BIND(writer_write_index);
   BIND(writer_free);
-  FILE *file = fopen(archive, "wb");
-  if (!file) err(1, "%s", archive);
-  double start = now();
-  PaimonFtindexWriterHandle *writer = writer_open(NULL, NULL, 0);
-  check(writer != NULL);
-  int64_t id = 0;
-  for (char *row = rows.start; row < rows.end; row += strlen(row) + 1) check(writer_add_document(writer, id++, row) == 0);
-  check(writer_write_index(writer, (PaimonFtindexOutputFile){file, write_file, flush_file}) == 0);
-  writer_free(writer);
-  printf("%.9f\n", now() - start);
+  const char *keys[n + 1], *values[n + 1];
+  for (int i = 0; i < n; i++) keys[i] = pairs[2 * i], values[i] = pairs[2 * i + 1];
+  while (passes-- > 0) {
+    FILE *file = fopen(archive, "wb");
+    if (!file) err(1, "%s", archive);
+    PaimonFtindexWriterHandle *writer = writer_open(keys, values, n);
+    check(writer != NULL);
+    int64_t id = 0;
+    for (char *row = rows.start; row < rows.end; row += strlen(row) + 1) check(writer_add_document(writer, id++, row) == 0);
+    check(writer_write_index(writer, (PaimonFtindexOutputFile){file, write_file, flush_file}) == 0);
+    writer_free(writer);
+    printf("%.9f\n", now() - start);
+    fclose(file);
+    if (passes > 0) unlink(archive);  // or the next pass would time its truncation
+    start = now();
+  }
 }
 
-static void search(Bytes queries, const char *archive, int passes, size_t limit, Bytes filter) {
+static void search(const char *archive, int passes, Bytes queries, size_t limit, Bytes filter) {
   BIND(reader_open);
   BIND(reader_search);
   BIND(reader_search_with_roaring_filter);
@@ -86,8 +101,6 @@ static void search(Bytes queries, const char *archive, int passes, size_t limit,
   while (passes-- > 0) {
     for (char *query = queries.start; query < queries.end; query += strlen(query) + 1) {
       size_t hits;
-      reads = 0;
-      double start = now();
       PaimonFtindexReaderHandle *reader = reader_open((PaimonFtindexInputFile){&fd, read_file});
       check(reader != NULL);
       check(0 == (filter.start ? reader_search_with_roaring_filter(reader, query, limit, (uint8_t *)filter.start,
@@ -95,18 +108,22 @@ static void search(Bytes queries, const char *archive, int passes, size_t limit,
                                : reader_search(reader, query, limit, ids, scores, limit, &hits)));
       reader_free(reader);
       printf("%.9f %ld %zu %.9g\n", now() - start, reads, hits, hits ? scores[0] : 0);
+      reads = 0;
+      start = now();
     }
   }
 }
 
 int main(int argc, char **argv) {
-  if (argc < 5) errx(2, "too few arguments");
+  int building = argc > 2 && strcmp(argv[2], "build") == 0;
+  if (argc < (building ? 6 : 7)) errx(2, "too few arguments");
+  Bytes lines = load_lines(argv[5]), filter = !building && argc > 7 ? load(argv[7]) : (Bytes){0};
+  if (building) unlink(argv[3]);
+  start = now();
   if (!(library = dlopen(argv[1], RTLD_NOW))) errx(1, "%s", dlerror());
-  if (strcmp(argv[2], "build") == 0) {
-    build(load(argv[3]), argv[4]);
-  } else if (argc >= 7) {
-    search(load(argv[3]), argv[4], atoi(argv[5]), atol(argv[6]), argc > 7 ? load(argv[7]) : (Bytes){0});
+  if (building) {
+    build(argv[3], atoi(argv[4]), lines, argv + 6, (argc - 6) / 2);
   } else {
-    errx(2, "too few arguments");
+    search(argv[3], atoi(argv[4]), lines, atol(argv[6]), filter);
   }
 }

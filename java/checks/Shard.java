@@ -8,6 +8,7 @@ import org.apache.paimon.globalindex.GlobalIndexReader;
 import org.apache.paimon.globalindex.GlobalIndexSingleColumnWriter;
 import org.apache.paimon.globalindex.GlobalIndexer;
 import org.apache.paimon.globalindex.ResultEntry;
+import org.apache.paimon.globalindex.ScoredGlobalIndexResult;
 import org.apache.paimon.globalindex.io.GlobalIndexFileReader;
 import org.apache.paimon.globalindex.io.GlobalIndexFileWriter;
 import org.apache.paimon.options.Options;
@@ -37,7 +38,7 @@ final class Shard implements GlobalIndexFileWriter, GlobalIndexFileReader {
     /** Runs before each read and write, and after each close. */
     volatile Hook hook = () -> {};
     byte[] archive;
-    private int rows;
+    int rows;
 
     static GlobalIndexer indexer(DataType type, Map<String, String> options) {
         return GlobalIndexer.create("full-text", List.of(new DataField(0, "content", type)), Options.fromMap(options));
@@ -65,10 +66,14 @@ final class Shard implements GlobalIndexFileWriter, GlobalIndexFileReader {
         return indexer(DataTypes.STRING(), Map.of()).createReader(this, files, rows, null, executor);
     }
 
-    /** Searches on the caller's thread. */
     RoaringNavigableMap64 search(FullTextSearch search) throws IOException {
+        return scored(search).results();
+    }
+
+    /** Searches on the caller's thread. */
+    ScoredGlobalIndexResult scored(FullTextSearch search) throws IOException {
         try (GlobalIndexReader reader = reader(MoreExecutors.newDirectExecutorService())) {
-            return reader.visitFullTextSearch(search).join().orElseThrow().results();
+            return reader.visitFullTextSearch(search).join().orElseThrow();
         }
     }
 
