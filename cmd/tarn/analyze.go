@@ -36,7 +36,8 @@ func newAnalyze(c *console.Console) *cobra.Command {
 		Example: `  tarn analyze 'The lakes of Åland'
   tarn analyze '我来到北京清华大学' --option tokenizer=jieba
   tarn analyze 'os.Open' go.tarn --column path`,
-		Args: takes(1, 2),
+		Args:              takes(1, 2),
+		ValidArgsFunction: textThenFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options, err := a.findOptions(cmd.Context(), args[1:])
 			if err != nil {

@@ -29,6 +29,7 @@ The answers stay the same. The native engine cannot read the result.`,
 		RunE:    interruptible(v.run),
 	}
 	cmd.Flags().SortFlags = false
+	v.addOutputTo(cmd)
 	v.addTo(cmd)
 	return cmd
 }
@@ -45,22 +46,13 @@ func (v *convertCommand) run(ctx context.Context, locations []string) error {
 	if closer, ok := src.(io.Closer); ok {
 		defer closer.Close()
 	}
-	out, err := createOutput(ctx, v.Console, v.output, locations)
+	size, err := v.rewrite(ctx, v.Console, "Converting", locations, func(out io.Writer, opts engine.BuildOptions) (int64, error) {
+		size, err := engine.Convert(ctx, out, src, opts)
+		return size, blame(shard.Name, err)
+	})
 	if err != nil {
 		return err
 	}
-	defer out.Discard()
-
-	stop := v.Progress(func() console.Status { return console.Status{Action: "Converting"} })
-	defer stop()
-	size, err := engine.Convert(ctx, out, src, engine.ConvertOptions{Threads: v.threads, Memory: int64(v.memory), TempDir: v.tempDir})
-	if err != nil {
-		return blame(shard.Name, err)
-	}
-	if err := out.Commit(); err != nil {
-		return err
-	}
-	stop()
 	v.Remark("%s: converted into %s in %s", outputName(v.output), console.Size(size), console.Duration(time.Since(start)))
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tarn/tarn/internal/input"
 )
@@ -33,6 +34,30 @@ func takes(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// guardFlag makes a flag that names one thing refuse a second, and an empty name such as
+// an unset variable gives. Either slip would silently lift a filter.
+func guardFlag(flag *pflag.Flag) {
+	if flag.Value.Type() == "string" {
+		flag.Value = &oneName{Value: flag.Value}
+	}
+}
+
+type oneName struct {
+	pflag.Value
+	given bool
+}
+
+func (n *oneName) Set(text string) error {
+	switch {
+	case text == "":
+		return errors.New("it is empty")
+	case n.given && text != n.String():
+		return fmt.Errorf("the flag takes one value, and already has %q", n.String())
+	}
+	n.given = true
+	return n.Value.Set(text)
 }
 
 func checkOneStdin(locations ...string) error {
@@ -105,9 +130,8 @@ const (
 	otherMemory = 160 << 20
 )
 
-func (w *writingFlags) addTo(cmd *cobra.Command) {
+func (w *writingFlags) addOutputTo(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&w.output, "output", "o", "", "the `ARCHIVE` to write, or - for standard output")
-	w.resourceFlags.addTo(cmd)
 }
 
 func (w *writingFlags) apply() error {
@@ -123,7 +147,6 @@ func (w *resourceFlags) addTo(cmd *cobra.Command) {
 	flags.IntVar(&w.threads, "threads", 0, "work on `N` threads (default: one for each core)")
 	flags.Var(&w.memory, "memory", "how much the writer may hold before it spills to disk")
 	flags.StringVar(&w.tempDir, "temp-dir", "", "the `DIR` for spilled files (default: the system's)")
-	_ = cmd.MarkFlagDirname("temp-dir") // fails only for a flag that does not exist
 }
 
 // apply checks the flags, and holds the process to the memory that they allow.

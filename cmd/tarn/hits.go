@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/highlight"
 	"github.com/tarn/tarn/internal/console"
+	"github.com/tarn/tarn/internal/parallel"
 )
 
 const (
@@ -48,7 +47,10 @@ func (a *answer) printHits(ctx context.Context, hits []engine.Hit) (err error) {
 		if err != nil {
 			return err
 		}
-		snippets := p.findSnippets(rows)
+		snippets, err := p.findSnippets(ctx, rows)
+		if err != nil {
+			return err
+		}
 		for i, hit := range batch {
 			shown := shownHit{RowID: hit.RowID, Score: hit.Score, Row: rows[i]}
 			if a.explain {
@@ -79,28 +81,17 @@ func (p *hitPrinter) fetchRows(ctx context.Context, hits []engine.Hit) ([]engine
 
 // findSnippets gives each row a snippet for each stored column, if any are
 // shown. It uses every core, since analysing long texts costs more than the search.
-func (p *hitPrinter) findSnippets(rows []engine.Row) [][]highlight.Snippet {
+func (p *hitPrinter) findSnippets(ctx context.Context, rows []engine.Row) ([][]highlight.Snippet, error) {
 	snippets := make([][]highlight.Snippet, len(rows))
 	if p.highlighter == nil {
-		return snippets
+		return snippets, nil
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, row := range rows {
-		group.Go(func() error {
-			snippets[i] = p.snippetsOf(row)
-			return nil
-		})
-	}
-	_ = group.Wait() // none fails
-	return snippets
-}
-
-func (p *hitPrinter) snippetsOf(row engine.Row) (snippets []highlight.Snippet) {
-	for _, name := range p.stored {
-		snippets = append(snippets, p.snippet(row, name))
-	}
-	return snippets
+	return snippets, parallel.Each(ctx, len(rows), runtime.GOMAXPROCS(0), func(_ context.Context, i int) error {
+		for _, name := range p.stored {
+			snippets[i] = append(snippets[i], p.snippet(rows[i], name))
+		}
+		return nil
+	})
 }
 
 func (p *hitPrinter) print(hit shownHit, snippets []highlight.Snippet) error {

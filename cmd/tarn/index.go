@@ -59,7 +59,7 @@ stored, unless the flags say otherwise.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	x.addTo(cmd)
+	x.addOutputTo(cmd)
 	flags.StringSliceVar(&x.input.Text, "column", nil, "index the column `NAME` (repeatable; default: all that hold text)")
 	flags.StringVar(&x.input.ID, "id-column", "", "take row ids from the column `NAME`")
 	flags.StringSliceVar(&x.input.Store, "store", nil, "store these columns (`NAMES`, with commas) in place of the indexed ones")
@@ -71,8 +71,9 @@ stored, unless the flags say otherwise.`,
 	flags.StringVar(&x.separator, "separator", "", "the `CHARACTER` between the fields of CSV (default: whichever of , ; | and tab fits)")
 	flags.IntVar(&x.input.HeaderLine, "header-line", 0, "the line `N` of CSV or TSV that names the columns")
 	flags.BoolVar(&x.input.NoHeader, "no-header", false, "CSV or TSV has no header: its columns are column1, column2, …")
+	flags.BoolVar(&x.input.NoQuotes, "no-quotes", false, "CSV or TSV quotes no field: a quote is text wherever it stands")
 	x.part.addTo(cmd)
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
+	x.resourceFlags.addTo(cmd)
 	return cmd
 }
 

@@ -4,16 +4,15 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tarn/tarn/internal/console"
 )
@@ -32,14 +31,20 @@ func run(args []string) int {
 	root := newRoot(c)
 	root.SetArgs(protectQuery(root, args))
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
 	cmd, err := root.ExecuteC()
 	flushErr := c.Out.Flush()
+	var interrupted interruption
 	switch err = cmp.Or(err, flushErr); {
 	case err == nil, errors.Is(flushErr, syscall.EPIPE) && errors.Is(err, flushErr): // as after "| head"
 		return 0
-	case errors.Is(err, context.Canceled):
-		c.Error(errors.New("interrupted"))
+	case errors.As(err, &interrupted):
+		c.Error(err)
+		interrupted.raise()
 		return exitInterrupted
 	case !started, errors.As(err, new(usageError)):
 		c.Error(err)
@@ -48,28 +53,6 @@ func run(args []string) int {
 	}
 	c.Error(err)
 	return exitFailure
-}
-
-// interruptible is for the commands that write: the first signal lets them
-// remove their unfinished files, and a second kills them. The others need no warning.
-func interruptible(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		ctx, stop := signal.NotifyContext(cmd.Context(), interruptions()...)
-		defer stop()
-		context.AfterFunc(ctx, stop)
-		err := run(ctx, args)
-		if err != nil && ctx.Err() != nil {
-			return context.Canceled
-		}
-		return err
-	}
-}
-
-func interruptions() []os.Signal {
-	if signal.Ignored(syscall.SIGHUP) { // under nohup
-		return []os.Signal{os.Interrupt, syscall.SIGTERM}
-	}
-	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 func newRoot(c *console.Console) *cobra.Command {
@@ -81,7 +64,7 @@ A SOURCE is an archive or a folder of them. Wherever a command takes a path it
 also takes an http, https, s3 or hdfs URL.`,
 		Example: `  tarn index articles.jsonl -o articles.tarn
   tarn search '"data lake" +paimon' articles.tarn`,
-		Version:       version(),
+		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Args:          refuseUnknownCommand,
@@ -90,13 +73,26 @@ also takes an http, https, s3 or hdfs URL.`,
 		SuggestionsMinimumDistance: 2,
 	}
 	root.SetOut(c.Out)
-	root.AddCommand(newIndex(c), newSearch(c), newNearest(c), newInspect(c), newVerify(c), newAnalyze(c), newMerge(c), newTable(c), newConvert(c))
+	root.AddCommand(newIndex(c), newSearch(c), newNearest(c), newInspect(c), newVerify(c), newAnalyze(c), newMerge(c), newTable(c), newConvert(c), newCompletion())
+	root.Flags().Bool("version", false, "print the version") // with no -v
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args, help.Example = refuseUnknownTopic, "  tarn help table create-index"
+	eachCommand(root, func(cmd *cobra.Command) {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			guardFlag(flag)
+			completeFlag(cmd, flag)
+		})
+	})
 	return root
 }
 
 func refuseUnknownCommand(root *cobra.Command, args []string) error {
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		return nil
+	case args[0] == "version":
+		return errors.New(`unknown command "version"; did you mean --version?`)
 	}
 	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
 		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
@@ -104,9 +100,19 @@ func refuseUnknownCommand(root *cobra.Command, args []string) error {
 	return fmt.Errorf("unknown command %q", args[0])
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+// refuseUnknownTopic checks the arguments of "tarn help".
+func refuseUnknownTopic(help *cobra.Command, args []string) error {
+	cmd, rest, err := help.Root().Find(args)
+	if err != nil {
+		return err
 	}
-	return "(unknown)"
+	return refuseUnknownCommand(cmd, rest)
+}
+
+// eachCommand visits a command and all those below it.
+func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
+	visit(cmd)
+	for _, below := range cmd.Commands() {
+		eachCommand(below, visit)
+	}
 }

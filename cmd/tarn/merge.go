@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"time"
@@ -37,15 +38,19 @@ files. Rows keep their ids, which must then differ, unless --shift-ids is given.
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	m.addTo(cmd)
+	m.addOutputTo(cmd)
 	flags.StringArrayVar(&m.deleted, "deleted", nil, "drop the row ids in `FILE`: give it once for all the sources, or once for each")
 	flags.BoolVar(&m.shiftIDs, "shift-ids", false, "add to each source's ids one more than the last id before it")
+	m.addTo(cmd)
 	return cmd
 }
 
 func (m *mergeCommand) run(ctx context.Context, locations []string) error {
-	if len(m.deleted) > 1 && len(m.deleted) != len(locations) {
+	switch {
+	case len(m.deleted) > 1 && len(m.deleted) != len(locations):
 		return usagef("give --deleted once for all the sources, or once for each")
+	case slices.Contains(m.deleted, ""):
+		return usagef("--deleted has an empty name; for no deletions, name an empty file")
 	}
 	if err := cmp.Or(checkOneStdin(slices.Concat(locations, m.deleted)...), m.apply()); err != nil {
 		return err
@@ -65,25 +70,15 @@ func (m *mergeCommand) run(ctx context.Context, locations []string) error {
 	for _, shard := range allShards(sources) {
 		read = append(read, shard.Name)
 	}
-	out, err := createOutput(ctx, m.Console, m.output, read)
-	if err != nil {
-		return err
-	}
-	defer out.Discard()
-
-	stop := m.Progress(func() console.Status { return console.Status{Action: "Merging"} })
-	defer stop()
-	size, err := engine.Merge(ctx, out, inputs, engine.MergeOptions{Threads: m.threads, Memory: int64(m.memory), TempDir: m.tempDir})
+	size, err := m.rewrite(ctx, m.Console, "Merging", read, func(out io.Writer, opts engine.BuildOptions) (int64, error) {
+		return engine.Merge(ctx, out, inputs, engine.MergeOptions(opts))
+	})
 	if errors.As(err, new(*engine.DuplicateRowError)) {
 		return fmt.Errorf("%w; --shift-ids puts each source's rows after those before it", err)
 	}
 	if err != nil {
 		return err
 	}
-	if err := out.Commit(); err != nil {
-		return err
-	}
-	stop()
 	m.Remark("%s: %s merged into %s in %s", outputName(m.output), console.Count(int64(len(inputs)), "archive"), console.Size(size), console.Duration(time.Since(start)))
 	return nil
 }

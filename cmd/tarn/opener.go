@@ -9,13 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/input"
+	"github.com/tarn/tarn/internal/parallel"
 	"github.com/tarn/tarn/internal/shardset"
 	"github.com/tarn/tarn/storage"
 )
@@ -108,14 +106,21 @@ func pointers(shards []engine.Shard) (all []*engine.Shard) {
 // newShard describes the archive at a location, without opening it.
 func newShard(location string) engine.Shard {
 	return engine.Shard{Name: displayName(location), Open: func(ctx context.Context) (io.ReaderAt, error) {
-		if location != input.Stdin {
+		var data []byte
+		var err error
+		switch {
+		case location == input.Stdin:
+			data, err = readStdin()
+		case input.IsPipe(location):
+			data, err = storage.ReadFile(ctx, location)
+		default:
 			return storage.Open(ctx, location)
 		}
-		data, err := readStdin()
 		return bytes.NewReader(data), err
 	}}
 }
 
+// readStdin keeps what it has read, for a search that starts again.
 var readStdin = sync.OnceValues(func() ([]byte, error) { return io.ReadAll(os.Stdin) })
 
 func setRange(shard *engine.Shard, span shardset.Span) {
@@ -150,16 +155,10 @@ func blame(name string, err error) error {
 // inParallel maps items to results, and starts no more after a failure.
 func inParallel[T, R any](ctx context.Context, items []T, do func(context.Context, T) (R, error)) ([]R, error) {
 	results := make([]R, len(items))
-	var group errgroup.Group
-	var failed atomic.Bool
-	group.SetLimit(shardsAtOnce)
-	for i := 0; i < len(items) && !failed.Load(); i++ {
-		group.Go(func() (err error) {
-			if results[i], err = do(ctx, items[i]); err != nil {
-				failed.Store(true)
-			}
-			return err
-		})
-	}
-	return results, group.Wait()
+	// What do opens lives as long as its context, so it gets the caller's.
+	err := parallel.Each(ctx, len(items), shardsAtOnce, func(_ context.Context, i int) (err error) {
+		results[i], err = do(ctx, items[i])
+		return err
+	})
+	return results, err
 }

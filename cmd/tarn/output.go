@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/console"
 	"github.com/tarn/tarn/internal/input"
 	"github.com/tarn/tarn/internal/shardset"
@@ -97,4 +98,19 @@ func (a oneArchive) Commit(ctx context.Context) error {
 		return err
 	}
 	return a.output.Commit()
+}
+
+// rewrite is the end of merge and convert: it has write fill the output, and commits it.
+// The locations in read are not replaced.
+func (w *writingFlags) rewrite(ctx context.Context, c *console.Console, action string, read []string, write func(io.Writer, engine.BuildOptions) (int64, error)) (size int64, err error) {
+	out, err := createOutput(ctx, c, w.output, read)
+	if err != nil {
+		return 0, err
+	}
+	defer out.Discard()
+	defer c.Progress(func() console.Status { return console.Status{Action: action} })()
+	if size, err = write(out, engine.BuildOptions{Threads: w.threads, Memory: int64(w.memory), TempDir: w.tempDir}); err != nil {
+		return 0, err
+	}
+	return size, out.Commit()
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -17,6 +18,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"unicode/utf8"
 )
 
 // tarn runs the command, which must succeed.
@@ -161,8 +163,8 @@ func TestAnInterruptedBuildLeavesEverythingAsItWas(t *testing.T) {
 		_, _ = io.WriteString(stdin, strings.Repeat(randomLines(1000), 150))
 		_ = cmd.Process.Signal(os.Interrupt)
 		_ = cmd.Wait()
-		if status, after := cmd.ProcessState.ExitCode(), snapshot(t); status != exitInterrupted || !slices.Equal(before, after) {
-			t.Errorf("%q: exit status %d, and the folder went from %.60q to %.60q", flags, status, before, after)
+		if status, after := cmd.ProcessState.String(), snapshot(t); status != "signal: interrupt" || !slices.Equal(before, after) {
+			t.Errorf("%q: %s, and the folder went from %.60q to %.60q", flags, status, before, after)
 		}
 	}
 }
@@ -179,19 +181,33 @@ func snapshot(t *testing.T) (files []string) {
 	return files
 }
 
-func TestStoredTextCannotDriveTheTerminal(t *testing.T) {
-	t.Chdir(t.TempDir())
-	const row = `{"te\u001b[2Jxt": "lake \u001b]0;x\u0007 \u009b2J \r\u0008 \u202e", "n\u001b": 1}`
-	shown, remarks := tarn(t, row, "index", "-", "-o", "a.tarn", "--option", "tokenizer=whitespace")
-	for _, args := range [][]string{
-		{"search", "lake \x1b]0;x\a", "--explain"}, {"search", "lake", "--json", "--snippets", "--explain"},
-		{"inspect"}, {"inspect", "--json"}, {"analyze", "\x1b[2J"}, {"analyze", "\u009b2J", "--json"},
-	} {
-		stdout, stderr := tarn(t, "", append(args, "a.tarn")...)
-		shown += stdout + stderr
+func TestNoTextCanDriveTheTerminal(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows allows no control character in a file's name")
 	}
-	if shown += remarks; strings.ContainsAny(shown, "\x1b\a\r\b\u009b\u202e") {
-		t.Errorf("got %q", shown)
+	t.Chdir(t.TempDir())
+	const bad = "\x1b]0;x\a\u009b2J\r\b\x7f\u202e\u2066"
+	row, _ := json.Marshal(map[string]any{"text" + bad: "lake " + bad, "n" + bad: 1})
+	if err := errors.Join(os.WriteFile(bad+".jsonl", row, 0o666), os.WriteFile(bad+".csv", []byte("a\n1,"+bad+"\x9b"), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	for _, call := range []string{
+		"0 index %.jsonl -o %.tarn --option tokenizer=whitespace --option stop-words=%x", "0 index . -o % --rows-per-shard 1",
+		"0 search lake_% %.tarn --explain --stats", "0 search lake %.tarn --json --snippets --explain", "0 search lake %",
+		"0 inspect %.tarn", "0 inspect %.tarn --json", "0 inspect %", "0 verify %.tarn %", "0 merge % -o %2.tarn",
+		"0 analyze % %.tarn", "0 analyze % %.tarn --json",
+		"1 index %.csv -o x", "1 convert %.tarn -o x", "1 search {% %.tarn", "1 search lake %.tarn --deleted %.csv", "1 table indexes %",
+		"2 %", "2 help %", "2 completion %", "2 search --% lake", "2 analyze a --option %=%",
+	} {
+		args := strings.Fields(call)
+		for i := range args {
+			args[i] = strings.NewReplacer("%", bad, "_", " ").Replace(args[i])
+		}
+		cmd := exec.Command("tarn", args[1:]...)
+		shown, _ := cmd.CombinedOutput()
+		if fmt.Sprint(cmd.ProcessState.ExitCode()) != args[0] || !utf8.Valid(shown) || bytes.ContainsAny(shown, "\x1b\a\u009b\r\b\x7f\u202e\u2066") {
+			t.Errorf("%s: %v, %q", call, cmd.ProcessState, shown)
+		}
 	}
 }
 

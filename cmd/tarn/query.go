@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,6 +39,10 @@ func parseQuery(text, column string, r analyzed) (q query.Query, remarks []strin
 		}
 		typed = q
 	} else {
+		// Past a limit, the lenient reading would drop all the operators.
+		if _, err := query.Parse(text, s); err != nil && !errors.As(err, new(*query.SyntaxError)) {
+			return nil, nil, err
+		}
 		q, typed = query.ParseLenient(text, s), query.ParseLenient(text, keepingAllWords{s})
 	}
 	eachClause(q, func(clause query.Query, own *string) {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/console"
 	"github.com/tarn/tarn/internal/input"
+	"github.com/tarn/tarn/query"
 )
 
 type searchCommand struct {
@@ -44,14 +47,17 @@ not this syntax is searched for as words:
   +lake -draft     must, must not      "data lake"~2   a loose phrase
   a AND (b OR c)   also NOT            title:lake      in one field
   run*  app?e      patterns            colour~1        one edit away
-  lake^2           twice the weight`,
+  lake^2           twice the weight
+
+The QUERY "-" is read from standard input.`,
 		Example: `  tarn search 'graceful shutdown' go.tarn
   tarn search '+"data lake" -draft title:paimon^2' s3://bucket/index/ --json
   tarn search 'data lake' warehouse/db.db/articles --mode full --select id,title
   tarn search lake warehouse/db.db/articles --where "year >= 2020 AND lang IN ('en', 'de')"
   tarn search '{"match": {"query": "lake", "fuzziness": 1}}' posts.tarn --count`,
-		Args: takes(2, math.MaxInt),
-		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0], args[1:]) },
+		Args:              takes(2, math.MaxInt),
+		ValidArgsFunction: textThenFiles,
+		RunE:              func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0], args[1:]) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -110,6 +116,11 @@ func (s *searchCommand) prepare(ctx context.Context, locations []string) (err er
 }
 
 func (s *searchCommand) run(ctx context.Context, text string, locations []string) (err error) {
+	if text == input.Stdin {
+		if text, err = s.readQueryText(locations); err != nil {
+			return err
+		}
+	}
 	if err := s.prepare(ctx, locations); err != nil {
 		return err
 	}
@@ -121,6 +132,18 @@ func (s *searchCommand) run(ctx context.Context, text string, locations []string
 		}
 	}
 	return err
+}
+
+// readQueryText takes a query from standard input, which has room for more than an argument has.
+func (s *searchCommand) readQueryText(locations []string) (string, error) {
+	if err := checkOneStdin(append([]string{input.Stdin, s.preFilter, s.deleted}, locations...)...); err != nil {
+		return "", err
+	}
+	text, err := io.ReadAll(io.LimitReader(os.Stdin, query.MaxBytes+1))
+	if len(text) > query.MaxBytes {
+		return "", errors.New("the query is longer than the limit of 1 MiB")
+	}
+	return strings.TrimPrefix(string(text), "\ufeff"), err
 }
 
 // attempt reports as outdated a shard that a rebuild may have removed since its
@@ -140,6 +163,8 @@ func (s *searchCommand) attempt(ctx context.Context, text string, locations []st
 			return false, a.runHybrid(ctx, text)
 		}
 		return false, a.run(ctx, text)
+	case errors.Is(err, fs.ErrNotExist) && (len(locations) > 1 || strings.HasSuffix(text, ".tarn")) && !strings.ContainsAny(locations[0], "./"):
+		return false, fmt.Errorf("%w; the QUERY comes first, with quotes around several words", err)
 	case err != nil:
 		return false, err
 	case s.table.given(), s.hybrid.query != nil:
@@ -180,6 +205,8 @@ func protectQuery(root *cobra.Command, args []string) []string {
 		case isLong && flag != nil && flag.NoOptDefVal == "", args[i] == "-n":
 			i++ // its value
 		case isLong, args[i] == "-h", strings.TrimRight(args[i], "=0123456789") == "-n":
+		case args[i] == input.Stdin, strings.HasPrefix(args[i], "-") && search.Flags().Lookup(args[i][1:]) != nil: // such as -json
+			return args
 		case strings.HasPrefix(args[i], "-"):
 			return slices.Concat(args[:i], []string{" " + args[i]}, args[i+1:])
 		default:

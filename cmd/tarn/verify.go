@@ -20,6 +20,9 @@ search trusts. The exit status is 1 if any is damaged.`,
 		Example: `  tarn verify posts.tarn s3://bucket/index/`,
 		Args:    takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkOneStdin(args...); err != nil {
+				return err
+			}
 			v := verification{Console: c}
 			for _, location := range args {
 				v.checkSource(cmd.Context(), location)

@@ -106,24 +106,23 @@ func (c *Console) JSON(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := c.Out.Write(escapeControls(line.Bytes()))
-	return err
+	return c.writeEscaped(line.Bytes())
 }
 
-// escapeControls escapes what JSON allows raw in a string but a terminal may
+// writeEscaped escapes what JSON allows raw in a string but a terminal may
 // obey: DEL, the C1 controls, and the marks that reorder a line.
-func escapeControls(line []byte) []byte {
+func (c *Console) writeEscaped(line []byte) error {
 	obeyed := func(r rune) bool {
 		return r >= 0x7f && (r <= 0x9f || r == utf8.RuneError || unicode.Is(unicode.Bidi_Control, r))
 	}
-	var escaped []byte
 	for {
 		i := bytes.IndexFunc(line, obeyed)
 		if i < 0 {
-			return append(escaped, line...)
+			_, err := c.Out.Write(line)
+			return err
 		}
 		r, size := utf8.DecodeRune(line[i:])
-		escaped = fmt.Appendf(append(escaped, line[:i]...), `\u%04x`, r)
+		fmt.Fprintf(c.Out, `%s\u%04x`, line[:i], r)
 		line = line[i+size:]
 	}
 }

@@ -48,8 +48,8 @@ func TestADamagedCompressedFileGivesAnErrorOrTheSameRows(t *testing.T) {
 // Parquet has no checksum over its footer, so some damage there gives other rows.
 func TestDamagedParquetIsReadInBoundedTimeAndMemory(t *testing.T) {
 	rows := []post{{7, new("lake"), []string{"a", "b"}, author{"c"}}, {9, nil, nil, author{"d"}}}
-	for _, options := range [][]parquet.WriterOption{nil, {parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1)}} {
-		misread := readDamaged(t, asParquet(t, rows, options...), Parquet, 64<<20)
+	for _, whole := range []string{asParquet(t, rows), asParquet(t, rows, parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1))} {
+		misread := readDamaged(t, whole, Parquet, 64<<20)
 		if slices.ContainsFunc(misread, func(damage string) bool { return strings.HasPrefix(damage, "cut") }) {
 			t.Errorf("a cut file is misread: %q", misread)
 		}

@@ -2,7 +2,6 @@ package input
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/tarn/tarn/internal/parquetfile"
 	"github.com/tarn/tarn/internal/parquettext"
 	"github.com/tarn/tarn/internal/spill"
 	"github.com/tarn/tarn/storage"
@@ -19,6 +19,7 @@ import (
 // and each element of a list is a value.
 type parquetColumn struct {
 	*column
+	leaf   *parquetfile.Leaf
 	render parquettext.Renderer
 }
 
@@ -28,7 +29,11 @@ func (s *scan) readParquetFile(ctx context.Context, f *file) error {
 		return err
 	}
 	defer source.Close()
-	return s.readParquet(ctx, f, source, f.size, true)
+	size, err := source.Size()
+	if err != nil {
+		return err
+	}
+	return s.readParquet(ctx, f, source, size, f.size)
 }
 
 // A spool is a temporary copy of a stream, since Parquet is read from its end.
@@ -50,7 +55,7 @@ func (s *scan) readParquetStream(ctx context.Context, f *file, stream io.Reader)
 			return err
 		}
 	}
-	return s.readParquet(ctx, f, f.spool, f.spool.Size(), false)
+	return s.readParquet(ctx, f, f.spool, f.spool.Size(), 0)
 }
 
 func (f *file) removeSpool() {
@@ -60,55 +65,77 @@ func (f *file) removeSpool() {
 	}
 }
 
-// readParquet reads only the wanted columns' pages. If the bytes have not
-// been counted as progress on their way here, it counts them by the row.
-func (s *scan) readParquet(ctx context.Context, f *file, source io.ReaderAt, size int64, count bool) error {
-	var file *parquet.File
-	var names []string
-	var leaves []*parquet.Column
-	err := parquettext.Guard(func() (err error) {
-		file, err = parquet.OpenFile(source, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<20))
-		if err == nil {
-			walkLeaves(file.Root(), "", 0, func(name string, leaf *parquet.Column) {
-				names, leaves = append(names, name), append(leaves, leaf)
-			})
-		}
-		return err
-	})
+// readParquet reads only the wanted columns' pages. It counts so many bytes as
+// progress, row by row: none if they were counted on their way here.
+func (s *scan) readParquet(ctx context.Context, f *file, source io.ReaderAt, size, progress int64) error {
+	file, err := parquetfile.Open(source, size)
 	if err != nil {
 		return err
 	}
+	var names []string
+	var leaves []*parquet.Column
+	walkLeaves(file.Root(), "", 0, func(name string, leaf *parquet.Column) {
+		names, leaves = append(names, name), append(leaves, leaf)
+	})
 	columns, err := s.declare(names...)
 	if err != nil {
 		return err
 	}
-	wanted := map[int]parquetColumn{}
+	var wanted []parquetColumn
 	for i, c := range columns {
 		if parquettext.HoldsText(leaves[i].Type()) {
 			if err := s.sawText(c); err != nil {
 				return err
 			}
 		}
-		// The rows of a file with nothing wanted are still counted, by its last column.
+		// With nothing wanted, the last column still shows that the rows exist.
 		if c.wanted() || len(wanted) == 0 && i == len(columns)-1 {
-			wanted[leaves[i].Index()] = parquetColumn{c, parquettext.RendererOf(leaves[i].Type())}
+			leaf := file.Leaf(leaves[i], parquetfile.Scan)
+			defer leaf.Close()
+			wanted = append(wanted, parquetColumn{c, leaf, parquettext.RendererOf(leaves[i].Type())})
 		}
 	}
-	if s.surveying {
-		s.rows += file.NumRows()
+	if s.surveying || len(wanted) == 0 {
+		s.rows += file.Rows()
 		return nil
 	}
-	p := parquetRows{scan: s, columns: wanted}
-	if count {
-		p.bytesPerRow = float64(size) / float64(max(file.NumRows(), 1))
-	}
-	s.place = func() string { return fmt.Sprintf("%s, row %d", f.name, p.number+1) }
-	for _, group := range file.RowGroups() {
-		if err := p.readGroup(ctx, group); err != nil {
+
+	var row int64
+	s.place = func() string { return fmt.Sprintf("%s, row %d", f.name, row+1) }
+	for counted := int64(0); row < file.Rows() && err == nil; row++ {
+		if err := s.readParquetRow(wanted, row); err != nil {
 			return err
 		}
+		if row%1024 == 0 || row == file.Rows()-1 {
+			share := int64(float64(progress) * float64(row+1) / float64(file.Rows()))
+			s.consumed.Add(share - counted)
+			counted, err = share, ctx.Err()
+		}
 	}
-	return nil
+	return err
+}
+
+func (s *scan) readParquetRow(columns []parquetColumn, row int64) error {
+	size := 0
+	for _, c := range columns {
+		values, err := c.leaf.Row(row)
+		if err != nil {
+			return err
+		}
+		for _, value := range values {
+			if value.IsNull() {
+				continue
+			}
+			text, literal := c.render(value)
+			if size += len(text); size > s.maxRow { // a dictionary can repeat a long value at no cost
+				return errRowTooLong(s.maxRow)
+			}
+			if err := s.add(c.column, text, literal); err != nil {
+				return err
+			}
+		}
+	}
+	return s.endRow(size)
 }
 
 // walkLeaves names the leaves under a group. The groups that a list or map
@@ -134,68 +161,4 @@ func walkLeaves(group *parquet.Column, name string, wrappers int, visit func(str
 		}
 		walkLeaves(c, inner, innerWrappers, visit)
 	}
-}
-
-type parquetRows struct {
-	*scan
-	columns     map[int]parquetColumn
-	number      int64
-	bytesPerRow float64
-}
-
-func (p *parquetRows) readGroup(ctx context.Context, group parquet.RowGroup) error {
-	var chunks []parquet.ColumnChunk
-	for i, chunk := range group.ColumnChunks() {
-		if _, ok := p.columns[i]; ok {
-			chunks = append(chunks, chunk)
-		}
-	}
-	var reader parquet.RowReadSeekCloser
-	if err := parquettext.Guard(func() error { reader = parquet.NewColumnChunkRowReader(chunks); return nil }); err != nil {
-		return err
-	}
-	defer reader.Close()
-
-	batch := make([]parquet.Row, 32) // few, because each row pins its pages
-	for left := group.NumRows(); left > 0 && ctx.Err() == nil; {
-		var n int
-		err := parquettext.Guard(func() (err error) {
-			n, err = reader.ReadRows(batch[:min(left, int64(len(batch)))])
-			switch {
-			case n > 0 && errors.Is(err, io.EOF):
-				return nil
-			case n == 0 && err == nil:
-				return io.ErrUnexpectedEOF
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		for _, row := range batch[:n] {
-			if err := p.readRow(row); err != nil {
-				return err
-			}
-			p.number++
-		}
-		left -= int64(n)
-		p.consumed.Add(int64(float64(n) * p.bytesPerRow))
-	}
-	return ctx.Err()
-}
-
-func (p *parquetRows) readRow(row parquet.Row) error {
-	size := 0
-	for _, value := range row {
-		if value.IsNull() {
-			continue
-		}
-		c := p.columns[value.Column()]
-		text, literal := c.render(value)
-		size += len(text)
-		if err := p.add(c.column, text, literal); err != nil {
-			return err
-		}
-	}
-	return p.endRow(size)
 }
