@@ -87,11 +87,16 @@ func (p *hitPrinter) findSnippets(ctx context.Context, rows []engine.Row) ([][]h
 		return snippets, nil
 	}
 	return snippets, parallel.Each(ctx, len(rows), runtime.GOMAXPROCS(0), func(_ context.Context, i int) error {
-		for _, name := range p.stored {
-			snippets[i] = append(snippets[i], p.snippet(rows[i], name))
-		}
+		snippets[i] = p.snippetsOf(rows[i])
 		return nil
 	})
+}
+
+func (p *hitPrinter) snippetsOf(row engine.Row) (snippets []highlight.Snippet) {
+	for _, name := range p.stored {
+		snippets = append(snippets, p.snippet(row, name))
+	}
+	return snippets
 }
 
 func (p *hitPrinter) print(hit shownHit, snippets []highlight.Snippet) error {

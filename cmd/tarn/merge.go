@@ -71,7 +71,7 @@ func (m *mergeCommand) run(ctx context.Context, locations []string) error {
 		read = append(read, shard.Name)
 	}
 	size, err := m.rewrite(ctx, m.Console, "Merging", read, func(out io.Writer, opts engine.BuildOptions) (int64, error) {
-		return engine.Merge(ctx, out, inputs, engine.MergeOptions(opts))
+		return engine.Merge(ctx, out, inputs, opts)
 	})
 	if errors.As(err, new(*engine.DuplicateRowError)) {
 		return fmt.Errorf("%w; --shift-ids puts each source's rows after those before it", err)
