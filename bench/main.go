@@ -25,6 +25,7 @@ type settings struct {
 
 	budget, warmUp time.Duration
 	rebuild, check bool
+	workloads      bool
 	profiles       string
 }
 
@@ -69,6 +70,7 @@ func parseFlags() *settings {
 	flag.BoolVar(&s.rebuild, "rebuild", false, "build Tarn's indexes again, and the peers' where a table shows build times")
 	flag.BoolVar(&s.check, "check", false, "only check that the answers agree: one pass over a few queries, and Tantivy unoptimised")
 	flag.StringVar(&s.profiles, "cpuprofile", "", "write Tarn's CPU profiles, one for each table and build, to this `folder`")
+	flag.BoolVar(&s.workloads, "workloads", false, "time nothing: prepare the rows and print the queries for make bench-capi, as JSON")
 	flag.Parse()
 	if s.check {
 		s.warmUp = 0
@@ -106,6 +108,9 @@ func run(s *settings) error {
 		return err
 	}
 	driver := &driver{settings: s, tools: tools, datasets: datasets, built: map[string]bool{}}
+	if s.workloads {
+		return driver.printWorkloads(os.Stdout)
+	}
 	tables := driver.chosenTables()
 	if len(tables) == 0 {
 		return errors.New("no table fits these flags")
