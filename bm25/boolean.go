@@ -2,6 +2,7 @@ package bm25
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tarn/tarn/postings"
@@ -135,6 +136,9 @@ func (b *boolean) guess(rank int) (best float32) {
 }
 
 func (b *boolean) probe(key int, docs []uint16, scores []uint32, hits []postings.Hit) []postings.Hit {
+	if b.isUnion() && scores != nil {
+		return b.probeUnion(key, docs, scores, hits)
+	}
 	live := b.s.batches.take()
 	live.Load(key, docs)
 	for _, c := range b.clauses {
@@ -158,6 +162,28 @@ func (b *boolean) probe(key int, docs []uint16, scores []uint32, hits []postings
 	b.s.batches.giveBack()
 	b.s.batches.giveBack()
 	return hits
+}
+
+// probeUnion finds the matches and their scores in one pass.
+func (b *boolean) probeUnion(key int, docs []uint16, scores []uint32, hits []postings.Hit) []postings.Hit {
+	sums := b.s.batches.take()
+	sums.N = len(docs)
+	matched := sums.Hits()[:len(docs)]
+	clear(matched)
+	clear(sums.Values())
+	for _, c := range b.clauses {
+		for _, hit := range c.probe(key, docs, sums.Values(), hits) {
+			matched[hit>>16] = 1
+		}
+	}
+	n := 0
+	for i, sum := range sums.Values() {
+		addScore(&scores[i], math.Float32frombits(sum))
+		hits[n] = postings.Hit(i) << 16
+		n += int(matched[i])
+	}
+	b.s.batches.giveBack()
+	return hits[:n]
 }
 
 // keepEnough keeps the documents that match minShould clauses which are not required.

@@ -9,7 +9,6 @@ import (
 	"github.com/tarn/tarn/fst"
 	"github.com/tarn/tarn/postings"
 	"github.com/tarn/tarn/query"
-	"github.com/tarn/tarn/tokenize"
 )
 
 // maxTokens bounds the tokens of a query once it is analysed for each field, kept or not. A
@@ -139,62 +138,6 @@ func (s *search) patternInColumn(name, kind, text string, boost float32, parse f
 	})
 }
 
-// admit counts more tokens, and reports whether the query is still within the limit.
-func (s *search) admit(tokens int) bool {
-	if s.tokenCount += tokens; s.tokenCount > maxTokens {
-		s.fetcher.Fail(fmt.Errorf("the query is past the limit of %d tokens", maxTokens))
-	}
-	return s.tokenCount <= maxTokens
-}
-
-// analyze returns the tokens of a text that a field keeps. They last until the next call.
-func (s *search) analyze(f *field, text string) []tokenize.Token {
-	// The bound is some times too high for words, and exact for grams.
-	if s.fetcher.Stopped() || f.Analyzer.MaxTokens(len(text)) > 16*maxTokens {
-		s.tokens, s.tokenCount = s.tokens[:0], maxTokens+1
-	} else {
-		s.tokens = f.Analyzer.Tokens(s.tokens[:0], text)
-	}
-	if !s.admit(max(len(s.tokens), 1)) {
-		return nil
-	}
-	kept := s.tokens[:0]
-	for i := range s.tokens {
-		if s.tokens[i].Dropped == tokenize.Kept {
-			kept = append(kept, s.tokens[i])
-		}
-	}
-	return kept
-}
-
-func (s *search) match(f *field, q *query.Match) node {
-	tokens := s.analyze(f, q.Text)
-	if q.Operator == query.And {
-		b := s.newBoolean(0)
-		for i := range tokens {
-			b.must(s.token(f, &tokens[i], q))
-		}
-		return b.settle()
-	}
-	b := s.newBoolean(q.MinimumShouldMatch)
-	for i := range tokens {
-		b.should(s.token(f, &tokens[i], q))
-	}
-	return b.settle()
-}
-
-func (s *search) token(f *field, token *tokenize.Token, q *query.Match) node {
-	if edits := q.Fuzziness.Edits(token.Term); edits > 0 && s.pass != checking && !s.fetcher.Stopped() {
-		return s.fuzzy(f, token, edits, q)
-	}
-	t := s.lookUp(f, token.Term)
-	if t == nil {
-		return nil
-	}
-	t.weight = s.weigh(q.Boost, f.idf(t.holders))
-	return t
-}
-
 // lookUp returns a term with no weight yet, or nil if no row holds it.
 func (s *search) lookUp(f *field, text string) *term {
 	switch s.pass {
@@ -223,34 +166,6 @@ func (s *search) weigh(boost, idf float32) float32 {
 	weight := cmp.Or(boost, 1) * idf * (s.Options.K1 + 1)
 	s.sumOfWeights += float64(weight)
 	return weight
-}
-
-func (s *search) multiMatch(q *query.MultiMatch) node {
-	type span struct{ start, end int }
-	var byToken []*boolean // for cross_fields: each token of the text, in any column
-	index := make(map[span]*boolean)
-	all := s.newBoolean(0)
-	for i, name := range q.Columns {
-		match, f := q.Column(i), s.column(name)
-		switch {
-		case f == nil:
-		case !q.CrossFields || q.Operator != query.And:
-			all.should(s.match(f, &match))
-		default:
-			for _, token := range s.analyze(f, q.Text) {
-				b := index[span{token.Start, token.End}]
-				if b == nil {
-					b = s.newBoolean(0)
-					index[span{token.Start, token.End}], byToken = b, append(byToken, b)
-				}
-				b.should(s.token(f, &token, &match))
-			}
-		}
-	}
-	for _, b := range byToken {
-		all.must(b.settle())
-	}
-	return all.settle()
 }
 
 func (s *search) boolean(q *query.Boolean) node {

@@ -20,7 +20,7 @@ type fuzzy struct {
 }
 
 // fuzzy compiles a token that may be some edits away from the terms that it matches.
-func (s *search) fuzzy(f *field, token *tokenize.Token, edits int, q *query.Match) node {
+func (s *search) fuzzy(f *field, token *tokenize.Token, edits int, boost float32, q *query.Match) node {
 	nearTerm := fst.Fuzzy(token.Term, edits, q.PrefixLength)
 	nearWord := nearTerm
 	if token.Written != token.Term {
@@ -66,7 +66,7 @@ func (s *search) fuzzy(f *field, token *tokenize.Token, edits int, q *query.Matc
 	found = found[:min(len(found), cmp.Or(q.MaxExpansions, query.DefaultMaxExpansions))]
 
 	commonest := slices.MaxFunc(found, func(a, b expansion) int { return cmp.Compare(a.holders, b.holders) })
-	weight := s.weigh(q.Boost, f.idf(commonest.holders))
+	weight := s.weigh(boost, f.idf(commonest.holders))
 	z := &fuzzy{s: s, text: token.Written}
 	for _, e := range found {
 		z.expansions = append(z.expansions, s.newTerm(f, e.term, e.record, e.holders, weight/float32(1+e.edits)))

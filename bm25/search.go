@@ -59,44 +59,17 @@ type search struct {
 	booleans  slab[boolean]
 	phrases   slab[phrase]
 	constants slab[constant]
+	// fieldAt gives, for each field of the archive, where in fields it would be if it was taken.
+	fieldAt []int
 
 	batches      slab[postings.Batch]
 	sets         []*postings.Set
 	accumulators slab[accumulator]
 	aligner      aligner
 	tokens       []tokenize.Token
+	repeats      []int
 	containers   []*postings.Container
 }
-
-// A slab lends values that are used again by later searches, with what they held.
-type slab[T any] struct {
-	all  []*T
-	used int
-}
-
-func (s *slab[T]) take() *T {
-	if s.used == len(s.all) {
-		s.all = append(s.all, new(T))
-	}
-	s.used++
-	return s.all[s.used-1]
-}
-
-// giveBack returns the value that was taken last.
-func (s *slab[T]) giveBack() { s.used-- }
-
-func (s *slab[T]) taken() []*T { return s.all[:s.used] }
-
-func (s *search) takeSet() *postings.Set {
-	if len(s.sets) == 0 {
-		return postings.NewSet()
-	}
-	set := s.sets[len(s.sets)-1]
-	s.sets = s.sets[:len(s.sets)-1]
-	return set
-}
-
-func (s *search) giveBackSet(set *postings.Set) { s.sets = append(s.sets, set) }
 
 var searches = sync.Pool{New: func() any { return new(search) }}
 

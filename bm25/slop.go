@@ -1,7 +1,7 @@
 package bm25
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tarn/tarn/postings"
@@ -10,7 +10,7 @@ import (
 // maxBacktracking bounds the search for one match among tokens that share positions.
 const maxBacktracking = 1 << 20
 
-var errTangled = errors.New("the phrase has too many ways to match a row: lower its slop")
+var errTangled = fmt.Errorf("the phrase is past the limit of %d ways to match a row: lower its slop", maxBacktracking)
 
 // A sloppyMatcher finds where a phrase lies in one document, within its slop. A word's
 // displacement is its position less its offset. The words match if their displacements
@@ -20,8 +20,22 @@ type sloppyMatcher struct {
 	slop    int
 	ordinal bool // no two terms share a position
 	tracks  []track
-	steps   int
-	stopped func() bool // may be nil
+	steps   int // of backtracking, for this match
+
+	stopped   func() bool // may be nil
+	untilAsks int         // how much work may be done before stopped is asked again
+}
+
+// interrupted takes note of some work, and reports whether the search is known to have stopped.
+func (m *sloppyMatcher) interrupted(work int) bool {
+	if m.untilAsks -= work; m.untilAsks >= 0 {
+		return false
+	}
+	if m.stopped != nil && m.stopped() {
+		return true
+	}
+	m.untilAsks = 1 << 16
+	return false
 }
 
 // A track is one word's positions in a document.
@@ -82,6 +96,8 @@ func (p *phrase) alignTogether(frequencies []uint32, taken int) int {
 		}
 		if m.steps > maxBacktracking {
 			p.s.fetcher.Fail(errTangled)
+		}
+		if p.s.fetcher.Err() != nil {
 			m.steps, kept = 0, nil
 			break
 		}
@@ -94,10 +110,7 @@ func (p *phrase) alignTogether(frequencies []uint32, taken int) int {
 // found, unless that is nil, with the tracks' picks on the match.
 func (m *sloppyMatcher) count(found func()) (n uint32) {
 	first := &m.tracks[0]
-	for first.pick = 0; first.pick < len(first.spots) && m.steps <= maxBacktracking; first.pick++ {
-		if first.pick%64 == 63 && m.stopped != nil && m.stopped() {
-			break
-		}
+	for first.pick = 0; first.pick < len(first.spots) && m.steps <= maxBacktracking && !m.interrupted(len(m.tracks)); first.pick++ {
 		if (first.pick == 0 || first.position() != int(uint32(first.spots[first.pick-1]))) && m.matchAt(first.position()) {
 			if n++; found != nil {
 				found()
@@ -117,7 +130,7 @@ func (m *sloppyMatcher) matchAt(anchor int) bool {
 			t.spots = t.spots[1:]
 		}
 	}
-	for low := anchor - m.slop; low <= anchor; {
+	for low := anchor - m.slop; low <= anchor && !m.interrupted(len(m.tracks)); {
 		high := low + m.slop
 		for i := 1; i < len(m.tracks); i++ {
 			t, w := &m.tracks[i], &m.words[i]
@@ -150,12 +163,13 @@ func (m *sloppyMatcher) backtrack(i, low, high int) bool {
 	}
 	t, offset := &m.tracks[i], m.words[i].offset
 	for t.pick = 0; t.pick < len(t.spots) && t.position()-offset <= low+m.slop; t.pick++ {
-		if m.steps++; m.steps > maxBacktracking {
+		if m.steps++; m.steps > maxBacktracking || m.interrupted(i) {
 			return false
 		}
 		displacement := t.position() - offset
 		free := displacement >= high-m.slop
-		for j := 0; j < i && free; j++ {
+		// Offsets ascend, and no word lies further than high beyond its own.
+		for j := i - 1; j >= 0 && free && m.words[j].offset+high >= t.position(); j-- {
 			free = m.words[j].offset == offset || m.tracks[j].position() != t.position()
 		}
 		if free && m.backtrack(i+1, min(low, displacement), max(high, displacement)) {

@@ -77,61 +77,53 @@ func (s *search) matches(root node, key int, set *postings.Set) {
 // Matches returns the ids of all matches.
 func Matches(ctx context.Context, seg *segment.Segment, r *Request) (*roaring64.Bitmap, error) {
 	s := begin(ctx, seg, r)
-	matches, ids := roaring64.New(), make([]uint64, 0, postings.Chunk)
-	add := func(b *postings.Batch) {
-		ids = ids[:0]
-		for _, doc := range b.Docs() {
-			s.WantID(&s.fetcher, firstDoc(b.Key)|uint32(doc))
-		}
-		for _, doc := range b.Docs() {
-			ids = append(ids, uint64(s.ID(&s.fetcher, firstDoc(b.Key)|uint32(doc))))
-		}
-		matches.AddMany(ids)
-	}
+	ids := roaring64.New()
 	switch root := s.prepareUnranked(r); {
 	case root == nil:
 	case r.MinScore != nil:
-		s.eachAbove(root, *r.MinScore, add)
+		var found postings.Bitmap // since they come in any order
+		found.Reset(s.keys)
+		s.eachAbove(root, *r.MinScore, func(b *postings.Batch) {
+			for _, doc := range b.Docs() {
+				found.Add(firstDoc(b.Key) | uint32(doc))
+			}
+		})
+		for key := 0; key < s.keys && !s.fetcher.Stopped(); key++ {
+			s.addIDs(ids, found.At(key))
+		}
 	default:
 		s.openLists()
 		set := s.takeSet()
 		for key := 0; key < s.keys && !s.fetcher.Stopped(); key++ {
 			s.matches(root, key, set)
-			s.eachBatch(set.Container(), add)
+			s.addIDs(ids, set.Container())
 		}
 		s.giveBackSet(set)
 	}
 	if err := s.end(r); err != nil {
 		return nil, err
 	}
-	return matches, nil
+	return ids, nil
 }
 
-// eachBatch visits the documents of a container, which may be nil.
-func (s *search) eachBatch(c *postings.Container, visit func(*postings.Batch)) {
-	if c == nil {
+// addIDs adds the row ids of a container's documents. It may be nil.
+func (s *search) addIDs(ids *roaring64.Bitmap, c *postings.Container) {
+	const few = 32 // so many are quicker to add one by one
+	if base, direct := s.Base(); direct && c.Len() > few {
+		s.fetcher.Fail(c.AddTo(ids, uint64(base)))
 		return
 	}
-	b := s.batches.take()
-	for cursor := c.Next(b, 0); b.N > 0; cursor = c.Next(b, cursor) {
-		visit(b)
-	}
-	s.batches.giveBack()
-}
-
-// narrowBy keeps of a set what a function keeps of each batch of it.
-func (s *search) narrowBy(set *postings.Set, keep func(*postings.Batch)) {
-	kept := s.takeSet()
-	kept.Clear(set.Key())
-	s.eachBatch(set.Container(), func(b *postings.Batch) {
-		if !s.fetcher.Stopped() {
-			clear(b.Values())
-			keep(b)
-			kept.Append(b.Docs())
+	some := make([]uint64, 0, min(c.Len(), postings.Chunk))
+	s.eachBatch(c, func(b *postings.Batch) {
+		for _, doc := range b.Docs() {
+			s.WantID(&s.fetcher, firstDoc(b.Key)|uint32(doc))
 		}
+		for _, doc := range b.Docs() {
+			some = append(some, uint64(s.ID(&s.fetcher, firstDoc(b.Key)|uint32(doc))))
+		}
+		ids.AddMany(some)
+		some = some[:0]
 	})
-	set.Swap(kept)
-	s.giveBackSet(kept)
 }
 
 // eachAbove visits the allowed matches that score above a minimum.

@@ -64,7 +64,7 @@ func randomMatcher(rng *rand.Rand, alphabet []string, maxLength int) matcher {
 		text = randomWord(rng, alphabet, 3)
 		return matcher{fmt.Sprintf("Prefix(%q)", text), Prefix(text), func(word string) (int, bool) { return 0, strings.HasPrefix(word, text) }}
 	case 1, 2:
-		return fuzzyMatcher(text, rng.IntN(MaxEdits+1), max(rng.IntN(8)-4, 0))
+		return fuzzyMatcher(text, rng.IntN(maxEdits+1), max(rng.IntN(8)-4, 0))
 	}
 	var pattern, expression string
 	for _, r := range text {

@@ -10,8 +10,8 @@ import (
 // The limits of one Map. A few bytes of transducer can spell any number of
 // keys, so these are what bounds a walk over a damaged one.
 const (
-	MaxKeys     = 1 << 20
-	MaxKeyBytes = 1 << 28 // of all keys together
+	maxKeys     = 1 << 20
+	maxKeyBytes = 1 << 28 // of all keys together
 )
 
 // registrySize is how many nodes vellum remembers in order to share suffixes.
@@ -43,8 +43,8 @@ func (b *Builder) Add(key []byte, value uint64) error {
 	if b.keys > 0 && bytes.Compare(key, b.last) <= 0 {
 		return fmt.Errorf("fst: key %.64q is not above the key before it, %.64q", key, b.last)
 	}
-	if b.keys == MaxKeys || len(key) > MaxKeyBytes-b.keyBytes {
-		return fmt.Errorf("fst: a map holds at most %d keys, of %d bytes in all", MaxKeys, MaxKeyBytes)
+	if b.keys == maxKeys || len(key) > maxKeyBytes-b.keyBytes {
+		return fmt.Errorf("fst: a map holds at most %d keys, of %d bytes in all", maxKeys, maxKeyBytes)
 	}
 	b.last = append(b.last[:0], key...)
 	b.keys++

@@ -72,7 +72,7 @@ func LoadDirectory(data []byte) (Directory, error) {
 			}
 		}
 	}
-	return Directory{}, fmt.Errorf("%w: a directory of %d bytes is malformed", ErrCorrupt, len(data))
+	return Directory{}, fmt.Errorf("%w: a directory of %d bytes is malformed", errCorrupt, len(data))
 }
 
 // sound reports whether the heads ascend from the empty one, and each long one

@@ -110,14 +110,14 @@ func TestDamagedDirectoryIsSafe(t *testing.T) {
 	sound := AppendDirectory(nil, separate(entries, 2))
 	automata := []*Automaton{Any(), Prefix("lakeside"), Fuzzy("lakesides", 2, 0)}
 	for i := range sound {
-		if _, err := LoadDirectory(sound[:i:i]); !errors.Is(err, ErrCorrupt) {
+		if _, err := LoadDirectory(sound[:i:i]); !errors.Is(err, errCorrupt) {
 			t.Fatalf("cut at %d: error %v", i, err)
 		}
 		for bit := range 8 {
 			data := slices.Clip(slices.Clone(sound))
 			data[i] ^= 1 << bit
 			d, err := LoadDirectory(data)
-			if errors.Is(err, ErrCorrupt) {
+			if errors.Is(err, errCorrupt) {
 				continue
 			}
 			partitions := d.Candidates(nil, automata[bit%len(automata)])

@@ -6,6 +6,9 @@
 // a wildcard pattern or lie near a word. A [Listing] is a Map written out, for
 // the automata that a transducer cannot spare any keys.
 //
+// The package is a layer of the engine. Programs search through package engine, which
+// hands out nothing from here. The bytes that it writes are fixed; its names may change.
+//
 // Maps and directories are views of the bytes that they were loaded from. They and
 // listings are safe for concurrent use. A Builder or an Automaton belongs to one
 // goroutine. No bytes make a reader panic or run without bound, but damage may

@@ -5,18 +5,18 @@ import (
 	"math/bits"
 )
 
-// MaxEdits is the greatest distance that Fuzzy allows.
-const MaxEdits = 2
+// maxEdits is the greatest distance that Fuzzy allows.
+const maxEdits = 2
 
 // Fuzzy accepts the words that share the first prefixLength characters of word,
 // and whose rest is within edits of its rest. An edit inserts, deletes or
 // replaces a character or swaps two neighbours, and no character is edited twice
-// (optimal string alignment). edits is held to between 0 and MaxEdits.
+// (optimal string alignment). edits is held to between 0 and 2.
 func Fuzzy(word string, edits, prefixLength int) *Automaton {
 	chars := []rune(word)
 	prefixLength = min(max(prefixLength, 0), len(chars))
 	rest := chars[prefixLength:]
-	return newAutomaton(string(chars[:prefixLength]), fuzzy{rest, min(max(edits, 0), MaxEdits)}, rest)
+	return newAutomaton(string(chars[:prefixLength]), fuzzy{rest, min(max(edits, 0), maxEdits)}, rest)
 }
 
 // fuzzy is the pattern of the words near one word. Its states are alignments.
@@ -27,13 +27,13 @@ type fuzzy struct {
 
 // An alignment says which prefixes of the word are near the text read so far.
 // Bit i stands for the prefix of base+i characters. Their lengths are within
-// MaxEdits of the text's, so a byte holds them.
+// maxEdits of the text's, so a byte holds them.
 type alignment struct {
 	base   int
-	within [MaxEdits + 1]uint8 // [e]: it is at most e edits away
+	within [maxEdits + 1]uint8 // [e]: it is at most e edits away
 	// [e]: it was at most e edits away before the text's last character, which is
 	// the second after it in the word. Reading the first completes a swap.
-	swapping [MaxEdits]uint8
+	swapping [maxEdits]uint8
 }
 
 func (al alignment) appendTo(dst []byte) []byte {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 )
 
-// ErrCorrupt is wrapped by every error about the bytes of a Map or Directory.
-var ErrCorrupt = errors.New("fst: damaged dictionary")
+// errCorrupt is wrapped by every error about the bytes of a Map or Directory.
+var errCorrupt = errors.New("fst: damaged dictionary")
 
 // A Map gives an integer for each of its keys. The zero Map has no keys.
 type Map struct {
@@ -18,12 +18,12 @@ type Map struct {
 // only at the header and the footer.
 func Load(data []byte) (Map, error) {
 	if len(data) < headerSize+footerSize || binary.LittleEndian.Uint64(data) != version {
-		return Map{}, fmt.Errorf("%w: a map of %d bytes has no valid header", ErrCorrupt, len(data))
+		return Map{}, fmt.Errorf("%w: a map of %d bytes has no valid header", errCorrupt, len(data))
 	}
 	m := Map{data}
 	keys, root := m.footer()
-	if keys > MaxKeys || root != leaf && (root < headerSize || root >= uint64(len(data)-footerSize)) {
-		return Map{}, fmt.Errorf("%w: a map of %d bytes claims %d keys and a root at %d", ErrCorrupt, len(data), keys, root)
+	if keys > maxKeys || root != leaf && (root < headerSize || root >= uint64(len(data)-footerSize)) {
+		return Map{}, fmt.Errorf("%w: a map of %d bytes claims %d keys and a root at %d", errCorrupt, len(data), keys, root)
 	}
 	return m, nil
 }

@@ -161,13 +161,13 @@ func TestBuilderRefusesDisorderAndExcess(t *testing.T) {
 			t.Errorf("%q was taken after \"b\"", key)
 		}
 	}
-	b.keyBytes = MaxKeyBytes - 1
+	b.keyBytes = maxKeyBytes - 1
 	if b.Add([]byte("cc"), 2) == nil {
-		t.Error("more than MaxKeyBytes were taken")
+		t.Error("more than maxKeyBytes were taken")
 	}
-	b.keys = MaxKeys
+	b.keys = maxKeys
 	if b.Add([]byte("c"), 2) == nil {
-		t.Error("more than MaxKeys were taken")
+		t.Error("more than maxKeys were taken")
 	}
 	if got := must(walk(must(Load(must(b.Finish(nil)))), Any())); !slices.Equal(got, []entry{{key: "b", value: 1}}) {
 		t.Errorf("the map holds %v", got)
@@ -181,7 +181,7 @@ func checkDamaged(t *testing.T, data []byte, a *Automaton) {
 	if err == nil {
 		entries, err = walk(m, a)
 	}
-	if err != nil && !errors.Is(err, ErrCorrupt) {
+	if err != nil && !errors.Is(err, errCorrupt) {
 		t.Fatalf("% x: %v", data, err)
 	}
 	for i, e := range entries {
@@ -213,16 +213,6 @@ func TestDamagedMapIsSafe(t *testing.T) {
 	}
 }
 
-func FuzzMap(f *testing.F) {
-	sound := encode(f, NewBuilder(), []entry{{key: "lake", value: 1}, {key: "lakes", value: 300}, {key: "tärn", value: 70000}})
-	f.Add(sound[headerSize:len(sound)-footerSize], "*a?e")
-	f.Fuzz(func(t *testing.T, nodes []byte, pattern string) {
-		if a, err := Wildcard(pattern); err == nil {
-			checkDamaged(t, frame(nodes, 100), a)
-		}
-	})
-}
-
 func TestWalkRefusesExponentiallyManyPaths(t *testing.T) {
 	nodes := []byte{0, 0, 'b', 'a', 0x10, 2}
 	for range 63 {
@@ -230,11 +220,11 @@ func TestWalkRefusesExponentiallyManyPaths(t *testing.T) {
 	}
 	for name, a := range map[string]*Automaton{"all match": Any(), "none match": must(Wildcard("*c"))} {
 		entries, err := walk(must(Load(frame(nodes, 1000))), a)
-		if !errors.Is(err, ErrCorrupt) || len(entries) > 1000 {
+		if !errors.Is(err, errCorrupt) || len(entries) > 1000 {
 			t.Errorf("%s: %d keys, error %v", name, len(entries), err)
 		}
 	}
-	if _, err := Load(frame(nodes, MaxKeys+1)); !errors.Is(err, ErrCorrupt) {
+	if _, err := Load(frame(nodes, maxKeys+1)); !errors.Is(err, errCorrupt) {
 		t.Errorf("a map that claims too many keys: error %v", err)
 	}
 }

@@ -6,8 +6,8 @@ import (
 )
 
 var (
-	errNode  = fmt.Errorf("%w: a node is malformed", ErrCorrupt)
-	errPaths = fmt.Errorf("%w: a map has more paths than keys", ErrCorrupt)
+	errNode  = fmt.Errorf("%w: a node is malformed", errCorrupt)
+	errPaths = fmt.Errorf("%w: a map has more paths than keys", errCorrupt)
 )
 
 // A visit is an edge that a walk has yet to follow.
@@ -30,7 +30,7 @@ func (m Map) Walk(a *Automaton, yield func(key []byte, value uint64, edits int) 
 	data := m.data
 	keys, _ := m.footer()
 	// A sound map has no more steps than its keys have bytes, and no key is longer than the map.
-	steps := int(min(keys*uint64(len(data)), MaxKeyBytes))
+	steps := int(min(keys*uint64(len(data)), maxKeyBytes))
 	s := a.start
 	a.key, a.visits = append(a.key[:0], a.prefix...), slices.Grow(a.visits[:0], 32)
 	for {

@@ -99,11 +99,10 @@ func (c *Container) Gather(b *Batch, from, to int, weight, least float32) int {
 	b.Key, b.N = int(c.key), 0
 	for at < end && b.N <= Chunk-BlockSize {
 		block := at / BlockSize
-		for block < len(best) && weight*best[block] < least {
-			block++
-		}
-		if block == len(best) {
-			return to
+		if weight*best[block] < least {
+			if block += 1 + kernel.FirstAtLeast(best[block+1:], weight, least); block >= len(best) {
+				return to
+			}
 		}
 		stop, limit := block+1, min(len(best), block+(Chunk-b.N)/BlockSize)
 		for stop < limit && weight*best[stop] >= least {

@@ -10,26 +10,28 @@ import (
 // A Bitmap is a set of documents in any number of containers, with no frequencies:
 // a filter, or the union of many lists. Its memory is reused after Reset.
 type Bitmap struct {
-	part    part
-	slots   []slot // by key
-	scratch [maxSparse + kernel.Slack]uint16
+	loaded part    // the library's bitmap, as Load found it
+	slots  []slot  // by key
+	own    []*part // each holds one dense form, and those from used on are free
+	used   int
+
+	docs        []uint16 // scratch
+	occurrences []Occurrence
 }
 
 // A slot holds the documents of one key in either form, or in both.
 type slot struct {
-	sparse, dense Container // unused if they have no part
-	uncounted     bool      // dense has changed since it was counted
+	sparse, dense Container      // unused if they have no part
+	words         *kernel.Bitmap // of dense, if it is the Bitmap's own
+	uncounted     bool           // dense has changed since it was counted
 }
 
 // Reset empties b, for documents with keys below the given number.
 func (b *Bitmap) Reset(keys int) {
-	b.part.data, b.part.shorts = b.part.data[:0], b.part.shorts[:0]
+	b.loaded.data, b.loaded.shorts, b.used = b.loaded.data[:0], b.loaded.shorts[:0], 0
 	b.slots = slices.Grow(b.slots[:0], keys)[:keys]
 	clear(b.slots)
 }
-
-// Memory returns about how many bytes b uses.
-func (b *Bitmap) Memory() int { return len(b.part.data) + 2*len(b.part.shorts) + 96*len(b.slots) }
 
 // At returns the documents with a key, or nil, in the form that is quickest to list.
 func (b *Bitmap) At(key int) *Container {
@@ -44,8 +46,7 @@ func (b *Bitmap) Dense(key int) *Container {
 	s := &b.slots[key]
 	switch {
 	case s.uncounted:
-		words := s.dense.bitmap()
-		s.dense.size, s.uncounted = int32(kernel.OrBitmaps(words, words, words)), false
+		s.dense.size, s.uncounted = int32(kernel.OrBitmaps(s.words, s.words, s.words)), false
 	case s.dense.part != nil || s.sparse.part == nil:
 	case s.sparse.size <= kernel.ShortArray:
 		return &s.sparse
@@ -61,62 +62,78 @@ func (b *Bitmap) Dense(key int) *Container {
 
 // words returns the dense form of a key, which starts empty.
 func (b *Bitmap) words(key int) *kernel.Bitmap {
-	c := &b.slots[key].dense
-	if c.part == nil {
-		*c = Container{part: &b.part, key: int32(key), data: int32(len(b.part.data)), kind: bitmap}
-		b.part.data = append(b.part.data, make([]byte, kernel.BitmapBytes)...)
+	s := &b.slots[key]
+	if s.words == nil {
+		if b.used == len(b.own) {
+			b.own = append(b.own, &part{store: store{data: make([]byte, kernel.BitmapBytes)}})
+		}
+		s.dense = Container{part: b.own[b.used], key: int32(key), kind: bitmap}
+		s.words, b.used = s.dense.bitmap(), b.used+1
+		clear(s.words[:])
 	}
-	return c.bitmap()
+	return s.words
+}
+
+// change returns the dense form of a key, for the caller to add to.
+func (b *Bitmap) change(key int) *kernel.Bitmap {
+	b.slots[key].uncounted = true
+	return b.words(key)
 }
 
 // Add adds documents to a bitmap that was not loaded from the library's.
 func (b *Bitmap) Add(docs ...uint32) {
 	for _, doc := range docs {
-		s := &b.slots[doc>>16]
-		if !s.uncounted {
-			b.words(int(doc >> 16))
-			s.uncounted = true
-		}
-		b.part.data[int(s.dense.data)+int(uint16(doc)/8)] |= 1 << (doc % 8)
+		b.add(doc)
 	}
+}
+
+func (b *Bitmap) add(doc uint32) {
+	if !b.slots[doc>>16].uncounted {
+		b.change(int(doc >> 16))
+	}
+	b.slots[doc>>16].words.Set(uint16(doc))
 }
 
 // Or adds the documents of containers that share a key, as Add does. Any may be nil.
 func (b *Bitmap) Or(containers ...*Container) {
 	// The documents of small containers are gathered, for one long loop to set their bits.
 	var words *kernel.Bitmap
-	n := 0
+	docs := b.docs[:0]
 	for _, c := range containers {
 		if c == nil {
 			continue
 		}
 		if words == nil {
-			words, b.slots[c.key].uncounted = b.words(c.Key()), true
+			words = b.change(c.Key())
 		}
 		if c.kind == bitmap {
 			kernel.OrBitmaps(words, c.bitmap(), words)
 			continue
 		}
-		if n+c.Len() > maxSparse {
-			kernel.SetBits(words, b.scratch[:n])
-			n = 0
+		if len(docs) >= maxSparse {
+			kernel.SetBits(words, docs)
+			docs = docs[:0]
 		}
-		docs := b.scratch[n:][:c.size]
-		if n += len(docs); c.kind == array {
-			copy(docs, c.array())
-		} else {
-			data := c.part.data[c.data:]
-			kernel.DecodeSplit(data[c.size:], 0, 0, data, docs)
-		}
+		docs = slices.Grow(docs, c.Len()+kernel.Slack)
+		c.decode(0, c.Len(), docs[len(docs):])
+		docs = docs[:len(docs)+c.Len()]
 	}
-	kernel.SetBits(words, b.scratch[:n])
+	if b.docs = docs; len(docs) > 0 {
+		kernel.SetBits(words, docs)
+	}
 }
 
 // AddInline adds the documents of a list that lives in its record, as Add does, and
 // reports whether it does live there.
 func (b *Bitmap) AddInline(fetcher *blockio.Fetcher, field *Field, r *Record) bool {
-	if r.inline {
-		fetcher.Fail(field.eachInline(r, func(doc, _ uint32) { b.Add(doc) }))
+	if !r.inline {
+		return false
 	}
-	return r.inline
+	var err error
+	b.occurrences, err = field.readInline(b.occurrences[:0], r)
+	fetcher.Fail(err)
+	for _, o := range b.occurrences {
+		b.add(uint32(o >> 32))
+	}
+	return true
 }

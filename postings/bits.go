@@ -1,10 +1,6 @@
 package postings
 
-import (
-	"slices"
-
-	"github.com/tarn/tarn/postings/internal/kernel"
-)
+import "slices"
 
 // A bitWriter appends fields of up to 32 bits to a buffer, low bits first.
 type bitWriter struct {
@@ -45,21 +41,15 @@ func (w *bitWriter) finish() []byte {
 	return w.buf
 }
 
-// A bitReader takes fields from untrusted bytes. Past their end it reads zeros.
-type bitReader struct {
-	data []byte
-	bit  uint32
-}
-
-func (r *bitReader) get(width uint32) uint32 {
-	data, bit := r.data, r.bit
-	r.bit += width
-	if at := int(bit / 8); at+8 > len(data) {
-		var last [8]byte
-		copy(last[:], data[min(at, len(data)):])
-		data, bit = last[:], bit%8
+// window returns at least 57 bits of untrusted bytes, from one on. Past their end they are zeros.
+func window(data []byte, bit uint) uint64 {
+	var word uint64
+	if rest := data[min(bit/8, uint(len(data))):]; len(rest) >= 8 {
+		word = le.Uint64(rest)
+	} else {
+		for i, b := range rest {
+			word |= uint64(b) << (8 * i)
+		}
 	}
-	return kernel.BitsAt(data, bit, width)
+	return word >> (bit % 8)
 }
-
-func (r *bitReader) overrun() bool { return int(r.bit) > 8*len(r.data) }

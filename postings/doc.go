@@ -12,11 +12,14 @@
 // of the archive, with its positions in pages of their own. A [List] reads
 // either kind through the archive's cache. docs/format.md gives every byte.
 //
+// The package is a layer of the engine. Programs search through package engine, which
+// hands out nothing from here. The bytes that it writes are fixed; its names may change.
+//
 // Whatever the cache holds is immutable and shared. Everything else in this
 // package belongs to one goroutine.
 //
 // Sizes and offsets are checked once, as a block enters the cache. After that
-// no content, however wrong, can take a kernel out of bounds.
+// no content, however wrong, can take a kernel (internal/kernel) out of bounds.
 package postings
 
 import "encoding/binary"

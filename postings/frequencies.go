@@ -102,19 +102,11 @@ func (p *part) extra(rank int) uint32 {
 }
 
 // extrasBefore sums the first n extras, at most 8, of the group that starts at a rank.
-func (p *part) extrasBefore(group, n int) (sum uint64) {
-	if p.wide == nil {
-		return sumBytes(le.Uint64(p.extras[group:]) & (1<<(8*n) - 1))
+func (p *part) extrasBefore(group, n int) uint64 {
+	if p.wide != nil {
+		return kernel.SumFirst((*[kernel.GroupSize]uint32)(p.wide[group:]), uint(n))
 	}
-	for _, extra := range p.wide[group:][:n] {
-		sum += uint64(extra)
-	}
-	return sum
-}
-
-func sumBytes(x uint64) uint64 {
-	const evenBytes = 0x00ff00ff00ff00ff
-	return (x&evenBytes + x>>8&evenBytes) * 0x0001000100010001 >> 48
+	return kernel.SumFirst((*[kernel.GroupSize]byte)(p.extras[group:]), uint(n))
 }
 
 // Frequency returns how often the term occurs in the document that a probe found.

@@ -47,31 +47,37 @@ func (f *Field) appendInline(dst []byte, s *stage) []byte {
 	return w.finish()
 }
 
-// eachInline calls visit with each occurrence of a list that lives in its record.
-func (f *Field) eachInline(r *Record, visit func(doc, position uint32)) error {
-	in := bitReader{data: r.body}
-	var width uint32
+// readInline appends the occurrences of a list that lives in its record.
+func (f *Field) readInline(dst []Occurrence, r *Record) ([]Occurrence, error) {
+	const widthMask = 1<<widthBits - 1
+	var bit, width uint
 	if f.Positions {
-		width = in.get(widthBits)
+		bit, width = widthBits, uint(window(r.body, 0)&widthMask)
 	}
-	doc, occurrences := uint64(in.get(uint32(bits.Len(uint(f.Docs-1))))), 0
-	for i := range r.Docs {
-		if i > 0 {
-			size := in.get(widthBits)
-			doc += uint64(1<<size | in.get(size))
+	docBits := uint(bits.Len(uint(f.Docs - 1)))
+	doc, start := window(r.body, bit)&(1<<docBits-1), len(dst)
+	bit += docBits
+	more := uint64(1) << width // the flag after each position
+	var position, all uint64
+	for left := r.Docs; len(dst)-start < maxInlineOccurrences; {
+		v := window(r.body, bit)
+		bit, position = bit+width+1, position+v&(more-1)
+		dst, all = append(dst, doc<<32|position), all|position
+		if v&more != 0 {
+			position += uint64(f.Step)
+			continue
 		}
-		var position uint64
-		for more := true; more; position += uint64(f.Step) {
-			v := in.get(width + 1)
-			position += uint64(v &^ (1 << width))
-			more = v>>width != 0
-			if occurrences++; occurrences > maxInlineOccurrences || in.overrun() || doc >= uint64(f.Docs) || position > MaxPosition {
-				return blockio.Corruptf("the posting list at byte %d is malformed", r.offset)
+		if left--; left == 0 {
+			if doc < uint64(f.Docs) && all <= MaxPosition && bit <= 8*uint(len(r.body)) {
+				return dst, nil
 			}
-			visit(uint32(doc), uint32(position))
+			break
 		}
+		v = window(r.body, bit)
+		size := uint(v & widthMask)
+		bit, doc, position = bit+widthBits+size, doc+(1<<size|v>>widthBits&(1<<size-1)), 0
 	}
-	return nil
+	return dst[:start], blockio.Corruptf("the posting list at byte %d is malformed", r.offset)
 }
 
 // AppendInlineDocs appends the documents of a list that lives in its record, and nothing
@@ -80,12 +86,12 @@ func (f *Field) AppendInlineDocs(dst []uint32, r *Record) ([]uint32, error) {
 	if !r.inline {
 		return dst, nil
 	}
-	start := len(dst)
-	err := f.eachInline(r, func(doc, _ uint32) {
-		if len(dst) == start || dst[len(dst)-1] != doc {
-			dst = append(dst, doc)
+	occurrences, err := f.readInline(make([]Occurrence, 0, maxInlineDocs), r)
+	for i, o := range occurrences {
+		if i == 0 || o>>32 != occurrences[i-1]>>32 {
+			dst = append(dst, uint32(o>>32))
 		}
-	})
+	}
 	return dst, err
 }
 
@@ -100,11 +106,8 @@ var inflaters = sync.Pool{New: func() any { return new(inflater) }}
 func (f *Field) inflate(r *Record) (*part, int, error) {
 	x := inflaters.Get().(*inflater)
 	defer inflaters.Put(x)
-	x.occurrences = x.occurrences[:0]
-	err := f.eachInline(r, func(doc, position uint32) {
-		x.occurrences = append(x.occurrences, Occurrence(doc)<<32|Occurrence(position))
-	})
-	if err != nil {
+	var err error
+	if x.occurrences, err = f.readInline(x.occurrences[:0], r); err != nil {
 		return nil, 0, err
 	}
 	x.Reset(f, nil)

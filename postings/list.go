@@ -53,11 +53,15 @@ type List struct {
 	at        int   // the current part
 	part      *part // its content, if it was loaded
 	container int   // the current container in it
+
+	// What At was asked last, and its answer. A search asks for one key many times.
+	key   int
+	found *Container
 }
 
 // Open points l at the list of a record.
 func (l *List) Open(fetcher *blockio.Fetcher, field *Field, r *Record) {
-	*l = List{fetcher: fetcher, field: field, parts: l.parts[:0]}
+	*l = List{fetcher: fetcher, field: field, parts: l.parts[:0], key: -1}
 	switch {
 	case r.Docs == 0:
 	case r.inline:
@@ -129,10 +133,18 @@ func (l *List) Want() {
 
 // At returns the container with a key, or nil, and makes it the current one.
 func (l *List) At(key int) *Container {
-	if c := l.seekInPart(key); c != nil && int(c.key) == key {
-		return c
+	if key != l.key {
+		l.moveTo(key)
 	}
-	return nil
+	return l.found
+}
+
+func (l *List) moveTo(key int) {
+	c := l.seekInPart(key)
+	if c != nil && int(c.key) != key {
+		c = nil
+	}
+	l.key, l.found = key, c
 }
 
 // Seek returns the first container whose key is at least key, or nil, and makes it
@@ -140,8 +152,12 @@ func (l *List) At(key int) *Container {
 func (l *List) Seek(key int) *Container {
 	for {
 		c := l.seekInPart(key)
-		if c != nil || l.at+1 >= len(l.parts) || l.part == nil {
+		if c != nil {
+			l.key, l.found = int(c.key), c
 			return c
+		}
+		if l.key = -1; l.at+1 >= len(l.parts) || l.part == nil {
+			return nil
 		}
 		key = l.parts[l.at+1].key
 	}

@@ -19,8 +19,6 @@ const (
 
 	// firstFlag marks a posting's first position among the gaps that follow it.
 	firstFlag = 1 << 31
-	// groupSize is how many postings share an entry of a page's table.
-	groupSize = 8
 )
 
 // A pageWriter gathers the positions of some blocks.
@@ -66,28 +64,21 @@ func (w *pageWriter) finish(dst []byte) []byte {
 
 // A page is the positions of some blocks, still packed, as the cache keeps them.
 type page struct {
-	data   []byte
-	groups []group
+	data   []byte // padding follows
+	groups []kernel.Group
 	wide   bool // some gaps pass kernel.MaxNarrowWidth
-}
-
-// A group says where the positions of groupSize postings start, and how wide they are.
-type group struct {
-	bit                  uint32
-	base                 uint16 // added to first positions
-	firstWidth, gapWidth uint8
 }
 
 // decodePage returns page number i of the part, and its size in memory.
 func (p *part) decodePage(i int, data []byte) (*page, int, error) {
 	from, to := p.pages[i].rank, p.pages[i+1].rank
-	pg := &page{groups: make([]group, (to-from+groupSize-1)/groupSize)}
+	pg := &page{groups: make([]kernel.Group, (to-from+kernel.GroupSize-1)/kernel.GroupSize)}
 	in := wire.Reader{Rest: data}
 	var bit uint64
 	var base uint16
 	var firstWidth, gapWidth byte
 	for g := range pg.groups {
-		if g%(BlockSize/groupSize) == 0 {
+		if g%(BlockSize/kernel.GroupSize) == 0 {
 			widths := in.Byte()
 			if firstWidth, gapWidth, base = widths&15, widths>>4, 0; widths == 0 {
 				firstWidth, gapWidth, base = in.Byte(), in.Byte(), uint16(in.Int(math.MaxUint16))
@@ -97,43 +88,25 @@ func (p *part) decodePage(i int, data []byte) (*page, int, error) {
 			}
 			pg.wide = pg.wide || gapWidth > kernel.MaxNarrowWidth
 		}
-		rank := from + g*groupSize
-		n := min(groupSize, to-rank)
-		pg.groups[g] = group{uint32(bit), base, firstWidth, gapWidth}
+		rank := from + g*kernel.GroupSize
+		n := min(kernel.GroupSize, to-rank)
+		pg.groups[g] = kernel.Group{Bit: uint32(bit), Base: base, FirstWidth: firstWidth, GapWidth: gapWidth}
 		bit += uint64(n)*uint64(firstWidth) + p.extrasBefore(rank, n)*uint64(gapWidth)
 	}
 	if in.Bad || (bit+7)/8 != uint64(len(in.Rest)) {
 		return nil, 0, blockio.Corruptf("a page of positions is malformed")
 	}
-	pg.data = make([]byte, len(in.Rest)+kernel.Padding)
+	pg.data = make([]byte, len(in.Rest), len(in.Rest)+kernel.Padding)
 	copy(pg.data, in.Rest)
-	return pg, len(pg.data) + 8*len(pg.groups) + 64, nil
+	return pg, cap(pg.data) + 8*len(pg.groups) + 64, nil
 }
 
-// locate writes a place for each of the first hits that the page holds, and returns
-// how many places and positions that makes. A hit's rank plus base is its rank in
-// the page, which starts at rank first of the part.
-func (pg *page) locate(p *part, first, base int, hits []Hit, places []kernel.Place) (n, positions int) {
-	extras, end := p.extras[first:], uint64(len(pg.data)-kernel.Padding)*8
-	places = places[:len(hits)]
-	for ; n < len(hits); n++ {
-		rank := uint(base + int(uint16(hits[n])))
-		if rank/groupSize >= uint(len(pg.groups)) {
-			break
-		}
-		g, start, i := pg.groups[rank/groupSize], rank&^(groupSize-1), rank%groupSize
-		eight := le.Uint64(extras[start : start+groupSize])
-		left, before := eight>>(8*i)&0xff, sumBytes(eight&(1<<(8*i)-1))
-		if p.wide != nil {
-			left, before = uint64(p.wide[first+int(rank)]), p.extrasBefore(first+int(start), int(i))
-		}
-		gaps := uint64(g.bit) + uint64(i+1)*uint64(g.firstWidth) + before*uint64(g.gapWidth)
-		if gaps+left*uint64(g.gapWidth) > end {
-			break // only a forged archive, in which two parts share a page
-		}
-		position := uint32(g.base) + kernel.BitsAt(pg.data, uint32(gaps)-uint32(g.firstWidth), uint32(g.firstWidth))
-		places[n] = kernel.Place{Position: position, Left: uint32(left), Bit: uint32(gaps), Width: uint32(g.gapWidth)}
-		positions += 1 + int(left)
+// locate writes a place for each of the first hits that the page holds, and returns how many
+// places and positions that makes. The page starts at rank first of the container's part.
+func (pg *page) locate(c *Container, first int, hits []Hit, places []kernel.Place) (n, positions int) {
+	shift, places := int(c.rank)-first, places[:len(hits)]
+	if wide := c.part.wide; wide != nil {
+		return kernel.LocateGo(pg.data, pg.groups, wide[first:], shift, hits, places)
 	}
-	return n, positions
+	return kernel.Locate(pg.data, pg.groups, c.part.extras[first:], shift, hits, places)
 }

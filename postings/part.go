@@ -31,7 +31,7 @@ type part struct {
 	size       int
 	extras     []byte    // by rank, in whole blocks
 	wide       []uint32  // replaces extras if one is above 255
-	best       []float32 // the highest saturation in each block
+	best       []float32 // the highest saturation in each block; padding follows
 	pages      []pageRef // and one that marks the end
 	inline     *page     // the one page of a list that lives in its record
 }
@@ -133,7 +133,8 @@ func (p *part) loadContainers(in *wire.Reader, keys int) {
 
 // loadBlocks reads each block's best posting and its frequencies.
 func (p *part) loadBlocks(in *wire.Reader, scale *Scale) {
-	p.best = make([]float32, (p.size+BlockSize-1)/BlockSize)
+	blocks := (p.size + BlockSize - 1) / BlockSize
+	p.best = make([]float32, blocks, blocks+kernel.Padding/4)
 	p.extras = make([]byte, len(p.best)*BlockSize)
 	for block := range p.best {
 		p.best[block] = 1
@@ -155,5 +156,5 @@ func (p *part) loadPageDirectory(in *wire.Reader) {
 
 func (p *part) memory() int {
 	return int(unsafe.Sizeof(*p)) + int(unsafe.Sizeof(Container{}))*cap(p.containers) +
-		len(p.data) + 2*len(p.shorts) + len(p.extras) + 4*len(p.wide) + 4*len(p.best) + 16*cap(p.pages)
+		len(p.data) + 2*len(p.shorts) + len(p.extras) + 4*len(p.wide) + 4*cap(p.best) + 16*cap(p.pages)
 }

@@ -31,7 +31,7 @@ func (r *Positions) Expand(dst []Spot, l *List, c *Container, hits []Hit) []Spot
 			expand = kernel.ExpandGo
 		}
 		dst = slices.Grow(dst, positions+8)
-		expand(pg.data, r.places[at:at+n], at, l.field.Step, dst[len(dst):cap(dst)])
+		expand(pg.data[:cap(pg.data)], r.places[at:at+n], at, l.field.Step, dst[len(dst):cap(dst)])
 		dst, at = dst[:len(dst)+positions], at+n
 	}
 	return dst
@@ -52,7 +52,7 @@ func (r *Positions) Match(spots []Spot, l *List, c *Container, hits []Hit, shift
 		}
 		at += n
 		inPage, _ := slices.BinarySearch(rest, Spot(at)<<32)
-		kept += match(pg.data, r.places[:at], rest[:inPage], spots[kept:], shift-slop, uint32(2*slop), l.field.Step)
+		kept += match(pg.data[:cap(pg.data)], r.places[:at], rest[:inPage], spots[kept:], shift-slop, uint32(2*slop), l.field.Step)
 		rest = rest[inPage:]
 	}
 	return spots[:kept]
@@ -65,8 +65,7 @@ func (r *Positions) locate(l *List, c *Container, hits []Hit, at int) (pg *page,
 	if pg = l.page(c.part, i); pg == nil {
 		return nil, 0, 0
 	}
-	first := c.part.pages[i].rank
-	if n, positions = pg.locate(c.part, first, int(c.rank)-first, hits[at:], r.places[at:]); n == 0 {
+	if n, positions = pg.locate(c, c.part.pages[i].rank, hits[at:], r.places[at:]); n == 0 {
 		l.fetcher.Fail(blockio.Corruptf("a page of positions does not fit its postings"))
 		return nil, 0, 0
 	}

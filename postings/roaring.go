@@ -7,13 +7,15 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
-// The library keeps its containers private, so they are read from the portable form
-// that it writes: https://github.com/RoaringBitmap/RoaringFormatSpec
+// The library keeps its containers private, so they are read and written in its portable
+// form: https://github.com/RoaringBitmap/RoaringFormatSpec
 const (
-	runsCookie = 12347 // starts a 32-bit bitmap that may hold runs
+	// A 32-bit bitmap starts with one of these, which says whether it may hold runs.
+	plainCookie, runsCookie = 12346, 12347
 	// A bitmap with runs lists its containers' offsets only if it has this many.
 	runsWithOffsets = 4
 )
@@ -30,21 +32,21 @@ func (a *appender) Write(p []byte) (int, error) {
 // keys from base, which is a multiple of ContainerDocs.
 func (b *Bitmap) Load(ids *roaring64.Bitmap, base uint64, keys int) error {
 	b.Reset(keys)
-	if _, err := ids.WriteTo((*appender)(&b.part.data)); err != nil {
+	if _, err := ids.WriteTo((*appender)(&b.loaded.data)); err != nil {
 		return err
 	}
 	at := 8
-	for range le.Uint64(b.part.data) {
-		at = b.load32(at+4, uint64(le.Uint32(b.part.data[at:]))<<16-base>>16)
+	for range le.Uint64(b.loaded.data) {
+		at = b.load32(at+4, uint64(le.Uint32(b.loaded.data[at:]))<<16-base>>16)
 	}
-	b.part.shorts = append(b.part.shorts, make([]uint16, kernel.Padding/2)...)
+	b.loaded.shorts = append(b.loaded.shorts, make([]uint16, kernel.Padding/2)...)
 	return nil
 }
 
 // load32 takes in the 32-bit bitmap at an offset of b's data, adding shift to its
 // keys, and returns where it ends.
 func (b *Bitmap) load32(at int, shift uint64) int {
-	data := b.part.data
+	data := b.loaded.data
 	var count int
 	var runFlags []byte
 	if le.Uint16(data[at:]) == runsCookie {
@@ -76,17 +78,17 @@ func (b *Bitmap) load32(at int, shift uint64) int {
 }
 
 func (b *Bitmap) loadContainer(key, n int, runs bool, at, size int) {
-	s, stored := &b.slots[key], b.part.data[at:][:size]
+	s, stored := &b.slots[key], b.loaded.data[at:][:size]
 	switch {
 	case runs && n > kernel.Buckets:
 		setRuns(b.words(key), stored[2:])
 		s.dense.size = int32(n)
 		s.dense.span = spanOf(le.Uint16(stored[2:]), le.Uint16(stored[size-4:])+le.Uint16(stored[size-2:]))
 	case n > maxSparse:
-		s.dense = Container{part: &b.part, key: int32(key), size: int32(n), data: int32(at), kind: bitmap}
+		s.dense = Container{part: &b.loaded, key: int32(key), size: int32(n), data: int32(at), kind: bitmap}
 	default:
-		s.sparse = Container{part: &b.part, key: int32(key), size: int32(n), shorts: int32(len(b.part.shorts))}
-		b.part.shorts = slices.Grow(b.part.shorts, n)[:len(b.part.shorts)+n]
+		s.sparse = Container{part: &b.loaded, key: int32(key), size: int32(n), shorts: int32(len(b.loaded.shorts))}
+		b.loaded.shorts = slices.Grow(b.loaded.shorts, n)[:len(b.loaded.shorts)+n]
 		if runs {
 			listRuns(s.sparse.array(), stored[2:])
 		} else {
@@ -96,6 +98,38 @@ func (b *Bitmap) loadContainer(key, n int, runs bool, at, size int) {
 		}
 		s.sparse.span = spanOf(s.sparse.array()[0], s.sparse.array()[n-1])
 	}
+}
+
+// AddTo adds to ids the container's documents plus base, a multiple of ContainerDocs.
+func (c *Container) AddTo(ids *roaring64.Bitmap, base uint64) error {
+	first := base + uint64(c.key)<<16
+	const bodyOffset = 16 // from the cookie
+	data := le.AppendUint64(make([]byte, 0, 12+bodyOffset+min(2*c.Len(), kernel.BitmapBytes)), 1)
+	for _, field := range []uint32{uint32(first >> 32), plainCookie, 1, uint32(c.size-1)<<16 | uint32(first)>>16, bodyOffset} {
+		data = le.AppendUint32(data, field)
+	}
+	if c.size > maxSparse {
+		data = append(data, c.bitmap()[:]...)
+	} else {
+		docs := make([]uint16, c.size, c.size+kernel.Slack)
+		if c.kind == bitmap { // which may have no ranks
+			kernel.DecodeBitmap(c.bitmap(), 0, le.Uint64(c.bitmap()[:]), docs)
+		} else {
+			c.decode(0, c.Len(), docs)
+		}
+		if !slices.IsSorted(docs) || len(slices.Compact(docs)) < c.Len() {
+			return blockio.Corruptf("the documents of a posting list are out of order")
+		}
+		for _, doc := range docs {
+			data = le.AppendUint16(data, doc)
+		}
+	}
+	one := roaring64.New()
+	if _, err := one.FromUnsafeBytes(data); err != nil {
+		return err
+	}
+	ids.Or(one)
+	return nil
 }
 
 // A run is its first value and its length less one, in 16 bits each.
@@ -116,16 +150,30 @@ var fullBitmap = sync.OnceValue(func() []byte { return bytes.Repeat([]byte{0xff}
 func setRuns(words *kernel.Bitmap, runs []byte) {
 	copy(words[:], fullBitmap())
 	gap := uint(0)
-	for ; len(runs) >= 4; runs = runs[4:] {
-		first := uint(le.Uint16(runs))
-		if first-gap == 1 {
-			words[gap/8%kernel.BitmapBytes] &^= 1 << (gap % 8)
-		} else {
+	for len(runs) > 0 {
+		if runs, gap = clearSingles(words, runs, gap); len(runs) > 0 {
+			first := uint(le.Uint16(runs))
 			clearRange(words, gap, first)
+			runs, gap = runs[4:], first+uint(le.Uint16(runs[2:]))+1
 		}
-		gap = first + uint(le.Uint16(runs[2:])) + 1
 	}
 	clearRange(words, gap, ContainerDocs)
+}
+
+// clearSingles clears the gaps before runs for as long as each is one bit. It takes and returns
+// the runs that are left and where the gap before them starts. It calls nothing, and so
+// keeps all in registers.
+func clearSingles(words *kernel.Bitmap, runs []byte, gap uint) ([]byte, uint) {
+	at := 0
+	for ; at+4 <= len(runs); at += 4 {
+		run := uint(le.Uint32(runs[at : at+4]))
+		if run&0xffff != gap+1 {
+			break
+		}
+		words.Clear(uint16(gap))
+		gap = run&0xffff + run>>16 + 1
+	}
+	return runs[at:], gap
 }
 
 // clearRange clears the bits from one up to another.

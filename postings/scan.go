@@ -36,10 +36,9 @@ type Scanner struct {
 // if it is nil, score bounds are not checked.
 func (s *Scanner) Scan(fetcher *blockio.Fetcher, field *Field, r *Record, norms func(key int) Norms, visit func([]Occurrence)) {
 	if r.inline {
-		s.occurrences = s.occurrences[:0]
-		fetcher.Fail(field.eachInline(r, func(doc, position uint32) {
-			s.occurrences = append(s.occurrences, Occurrence(doc)<<32|Occurrence(position))
-		}))
+		var err error
+		s.occurrences, err = field.readInline(s.occurrences[:0], r)
+		fetcher.Fail(err)
 		visit(s.occurrences)
 		return
 	}
@@ -95,7 +94,9 @@ func (s *Scanner) expand(c *Container, visit func([]Occurrence)) bool {
 				for position := range c.Frequency(rank) {
 					if spots = append(spots, Spot(i)<<32|Spot(position)); len(spots) == maxSpots {
 						s.emit(c, docs, spots, visit)
-						spots = spots[:0]
+						if spots = spots[:0]; s.list.fetcher.Stopped() {
+							return true
+						}
 					}
 				}
 			}

@@ -142,7 +142,7 @@ func (s *Set) AndNot(c *Container) {
 	default:
 		words := s.toBitmap()
 		for _, doc := range s.list(c) {
-			words[doc/8] &^= 1 << (doc % 8)
+			words.Clear(doc)
 		}
 	}
 }

@@ -12,7 +12,8 @@ import (
 type Schema interface {
 	// Fields returns the names of the fields that a clause may search.
 	Fields() []string
-	// HasTokens reports whether the field's analyzer keeps any token of text.
+	// HasTokens reports whether the field's analyzer keeps any token of text. A field that
+	// keeps one of mere spaces, as ngram and raw do, is taken not to cut text into words.
 	HasTokens(field, text string) bool
 }
 
@@ -32,13 +33,10 @@ func (e *SyntaxError) Error() string {
 //
 //	lake +paimon -draft "data lake"~2 title:index run* app?e colour~1 boost^2
 //
-// with AND, OR, NOT and brackets; docs/queries.md has the rules. A clause with no
+// with AND, OR, NOT and brackets; the manual's page on queries has the rules. A clause with no
 // tokens is dropped. The result passes [Validate]. A fault in the syntax is a
 // [*SyntaxError].
 func Parse(text string, s Schema) (Query, error) {
-	if len(text) > MaxBytes {
-		return nil, errTooLong
-	}
 	q, fault, err := parseText(text, s)
 	switch {
 	case err != nil:
@@ -50,11 +48,9 @@ func Parse(text string, s Schema) (Query, error) {
 }
 
 // ParseLenient is [Parse] for a search box. It reads what it cannot parse as words, and
-// so never fails. Text that passes a limit is all read as words, up to [MaxBytes].
+// so never fails. Text that passes a limit is all read as words, which a search
+// refuses if they are longer than [MaxBytes].
 func ParseLenient(text string, s Schema) Query {
-	if len(text) > MaxBytes {
-		return &Match{Text: text[:MaxBytes]}
-	}
 	q, _, err := parseText(text, s)
 	if err != nil {
 		return &Match{Text: text}
@@ -65,6 +61,9 @@ func ParseLenient(text string, s Schema) Query {
 // parseText returns the lenient reading of text with the first fault that it passed
 // over, or an error if text passes a limit.
 func parseText(text string, s Schema) (Query, *SyntaxError, error) {
+	if len(text) > MaxBytes {
+		return nil, nil, errTooLong
+	}
 	p := parser{text: text, fields: fieldsOf(s)}
 	root := p.group(0)
 	if p.limit != nil {

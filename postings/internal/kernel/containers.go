@@ -110,20 +110,21 @@ var onesBeforeZero = func() (table [256][8]uint16) {
 }()
 
 // FindStarts notes how many ones come before each zero of unary, and returns their total.
+// unary must be under 8 KiB.
 func FindStarts(unary []byte, starts *Starts) int {
+	const eachLane = 0x0001000100010001 // no lane carries, so four are added at once
 	var table [Buckets + 1 + 8]uint16
-	bucket, ones := 1, 0
+	bucket, ones := uint(1), uint(0)
 	for _, b := range unary {
-		out, before := (*[8]uint16)(table[min(bucket, Buckets+1):]), &onesBeforeZero[b]
-		base := uint16(ones)
-		out[0], out[1], out[2], out[3] = base+before[0], base+before[1], base+before[2], base+before[3]
-		out[4], out[5], out[6], out[7] = base+before[4], base+before[5], base+before[6], base+before[7]
-		n := bits.OnesCount8(b)
+		out := (*[2]uint64)(unsafe.Pointer(&table[min(bucket, Buckets+1)]))
+		before := (*[2]uint64)(unsafe.Pointer(&onesBeforeZero[b]))
+		out[0], out[1] = before[0]+uint64(ones)*eachLane, before[1]+uint64(ones)*eachLane
+		n := uint(bits.OnesCount8(b))
 		bucket, ones = bucket+8-n, ones+n
 	}
 	copy(starts[:], table[:])
 	for i := min(bucket, Buckets); i <= Buckets; i++ {
 		starts[i] = uint16(ones)
 	}
-	return ones
+	return int(ones)
 }

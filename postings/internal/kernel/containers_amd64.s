@@ -37,6 +37,83 @@ next:
 	JB        next
 	RET
 
+// 32 bits of unary at a time: a one's place, less its index, is how many zeros lie below it.
+TEXT ·decodeSplitAVX512(SB), NOSPLIT, $0-88
+	MOVQ   unary_base+0(FP), SI
+	MOVQ   skip+24(FP), CX
+	MOVQ   high+32(FP), R11
+	MOVQ   lows_base+40(FP), DX
+	MOVQ   out_base+64(FP), DI
+	MOVQ   out_len+72(FP), R10
+	VPSLLW $8, ·lanes(SB), Z3
+	SUBL   CX, R11              // the skipped bits will pass for zeros
+	MOVL   (SI), AX
+	SHRL   CX, AX
+	SHLL   CX, AX
+	XORL   R9, R9
+
+next:
+	KMOVD         AX, K1
+	POPCNTL       AX, BX
+	VPBROADCASTW  R11, Z0
+	VPSLLW        $8, Z0, Z0
+	VPMOVZXBW     (DX)(R9*1), Z2
+	VMOVDQA64     Z3, Z1
+	VPCOMPRESSW   Z3, K1, Z1
+	VPSUBW        Z3, Z0, Z0
+	VPADDW        Z2, Z0, Z0
+	VPADDW        Z1, Z0, Z0
+	VMOVDQU16     Z0, (DI)(R9*2)
+	ADDQ          BX, R9
+	SUBL          BX, R11
+	ADDL          $32, R11
+	ADDQ          $4, SI
+	MOVL          (SI), AX
+	CMPQ          R9, R10
+	JB            next
+	VZEROUPPER
+	RET
+
+// DECODE_HALF writes the documents of the ones in the low half of DX, and drops that half.
+// Z0 holds the documents of its 32 bits. Packing into a copy of them avoids the zeroing
+// form, which on some CPUs waits for the register's last value.
+#define DECODE_HALF \
+	KMOVD       DX, K1     \
+	POPCNTL     DX, BX     \
+	SHRQ        $32, DX    \
+	VMOVDQA64   Z0, Z1     \
+	VPCOMPRESSW Z0, K1, Z1 \
+	VPADDW      Z2, Z0, Z0 \
+	VMOVDQU16   Z1, (DI)   \
+	LEAQ        (DI)(BX*2), DI
+
+TEXT ·decodeBitmapAVX512(SB), NOSPLIT, $0-48
+	MOVQ         words+0(FP), SI
+	MOVQ         at+8(FP), AX
+	MOVQ         first+16(FP), DX
+	MOVQ         out_base+24(FP), DI
+	MOVQ         out_len+32(FP), CX
+	LEAQ         (DI)(CX*2), CX
+	LEAQ         (SI)(AX*8), SI
+	SHLL         $6, AX
+	VPBROADCASTW AX, Z0
+	VPADDW       ·lanes(SB), Z0, Z0
+	MOVL         $32, AX
+	VPBROADCASTW AX, Z2
+	JMP          word
+
+next:
+	ADDQ $8, SI
+	MOVQ (SI), DX
+
+word:
+	DECODE_HALF
+	DECODE_HALF
+	CMPQ DI, CX
+	JB   next
+	VZEROUPPER
+	RET
+
 // DECODE_BYTE writes the places of the ones in the low byte of DX, and drops that byte.
 #define DECODE_BYTE \
 	MOVBLZX DL, AX             \

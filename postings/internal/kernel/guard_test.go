@@ -11,7 +11,7 @@ import (
 
 // guarded returns a copy of values that touches a page which faults, so that a kernel cannot
 // stray unseen. The page follows the copy or, if before is set, precedes it.
-func guarded[T byte | uint16 | uint32 | uint64 | float32 | Place](t *testing.T, before bool, values []T) []T {
+func guarded[T byte | uint16 | uint32 | uint64 | float32 | Place | Group](t *testing.T, before bool, values []T) []T {
 	page, size := os.Getpagesize(), len(values)*int(unsafe.Sizeof(*new(T)))
 	inner := (size/page + 1) * page
 	memory, err := syscall.Mmap(-1, 0, page+inner+page, syscall.PROT_NONE, syscall.MAP_ANON|syscall.MAP_PRIVATE)

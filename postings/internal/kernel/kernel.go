@@ -19,13 +19,20 @@ var (
 	RankBitmap      = rankBitmapGo
 	AndBitmaps      = andBitmapsGo
 	OrBitmaps       = orBitmapsGo
+	SetBits         = setBitsGo
+	Locate          = LocateGo[byte]
 	Expand          = ExpandGo
 	Match           = MatchGo
 	Score           = ScoreGo[byte]
 	AddScores       = AddScoresGo[byte]
 	AtLeast         = atLeastGo
+	FirstAtLeast    = firstAtLeastGo
 	CountUp         = countUpGo
 )
+
+// instructionSets has a function for each that the CPU offers, from the oldest. Each puts its
+// twins in use. The last to be called wins.
+var instructionSets []func()
 
 // The sizes that the kernels are written for.
 const (

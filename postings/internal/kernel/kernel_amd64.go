@@ -21,22 +21,45 @@ var (
 	frequencies [256]float32
 	// The ones in each number below 16.
 	nibbleOnes [16]byte
+	// The numbers from 0.
+	lanes [32]uint16
 )
 
 func init() {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasBMI1 || !cpu.X86.HasBMI2 {
+	x := &cpu.X86
+	if !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 {
 		return
 	}
 	fillTables()
+	instructionSets = append(instructionSets, useAVX2)
+	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VBMI2 && x.HasAVX512VPOPCNTDQ {
+		instructionSets = append(instructionSets, useAVX512)
+	}
+	for _, use := range instructionSets {
+		use()
+	}
+}
+
+func useAVX2() {
 	DecodeSplit, DecodeBitmap = decodeSplitAVX2, decodeBitmapAVX2
 	ProbeShortArray, ProbeSplit = probeShortArrayAVX2, probeSplitAVX2
 	ProbeBitmap, RankBitmap = probeBitmapAVX2, rankBitmapAVX2
-	AndBitmaps, OrBitmaps = andBitmapsAVX2, orBitmapsAVX2
-	Expand, Match = expandAVX2, matchAVX2
-	Score, AddScores, AtLeast, CountUp = scoreAVX2, addScoresAVX2, atLeastAVX2, countUpAVX2
+	AndBitmaps, OrBitmaps, SetBits = andBitmapsAVX2, orBitmapsAVX2, setBitsAVX2
+	Locate, Expand, Match = locateAVX2, expandAVX2, matchAVX2
+	Score, AddScores, CountUp = scoreAVX2, addScoresAVX2, countUpAVX2
+	AtLeast, FirstAtLeast = atLeastAVX2, firstAtLeastAVX2
+}
+
+// useAVX512 replaces the kernels that one instruction nearly does: packing lanes, or counting ones.
+func useAVX512() {
+	DecodeSplit, DecodeBitmap, AtLeast = decodeSplitAVX512, decodeBitmapAVX512, atLeastAVX512
+	AndBitmaps, OrBitmaps = andBitmapsAVX512, orBitmapsAVX512
 }
 
 func fillTables() {
+	for i := range lanes {
+		lanes[i] = uint16(i)
+	}
 	for n := range nibbleOnes {
 		nibbleOnes[n] = byte(bits.OnesCount(uint(n)))
 	}
@@ -104,3 +127,27 @@ func atLeastAVX2(docs *[BatchRoom]uint16, values *[BatchRoom]uint32, n int, leas
 
 //go:noescape
 func countUpAVX2(values []uint32, first uint32)
+
+//go:noescape
+func setBitsAVX2(words *Bitmap, docs []uint16)
+
+//go:noescape
+func firstAtLeastAVX2(values []float32, weight, least float32) (at int)
+
+//go:noescape
+func locateAVX2(data []byte, groups []Group, extras []byte, shift int, hits []Hit, places []Place) (n, positions int)
+
+//go:noescape
+func decodeSplitAVX512(unary []byte, skip, high int, lows []byte, out []uint16)
+
+//go:noescape
+func decodeBitmapAVX512(words *Bitmap, at int, first uint64, out []uint16)
+
+//go:noescape
+func atLeastAVX512(docs *[BatchRoom]uint16, values *[BatchRoom]uint32, n int, least uint32) (kept int)
+
+//go:noescape
+func andBitmapsAVX512(a, b, out *Bitmap, flip uint64) (n int)
+
+//go:noescape
+func orBitmapsAVX512(a, b, out *Bitmap) (n int)

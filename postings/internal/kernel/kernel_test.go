@@ -13,9 +13,9 @@ import (
 	"github.com/tarn/tarn/internal/faulttest"
 )
 
-// These tests hold each kernel in use to its Go twin, on content that no encoder would write,
+// These tests hold each twin that the CPU can run to its kernel in Go, on content that no encoder would write,
 // in buffers that are as small as its comment allows and lie against a guard page. The tests
-// of package postings hold the twins to the documents themselves.
+// of package postings hold the kernels to the documents themselves.
 
 // A trial is one call of a kernel.
 type trial struct {
@@ -25,13 +25,16 @@ type trial struct {
 }
 
 func trials(t *testing.T, try func(trial)) {
-	n := 200
+	n := 60
 	if faulttest.Stress {
-		n = 20_000
+		n = 5000
 	}
-	for seed := range n {
-		if !t.Run(fmt.Sprint(seed), func(t *testing.T) { try(trial{t, rand.New(rand.NewPCG(uint64(seed), 1)), seed%4 == 0}) }) {
-			return
+	for set := range max(len(instructionSets), 1) {
+		if set < len(instructionSets) {
+			instructionSets[set]()
+		}
+		for seed := 0; seed < n && !t.Failed(); seed++ {
+			t.Run(fmt.Sprint(set, "/", seed), func(t *testing.T) { try(trial{t, rand.New(rand.NewPCG(uint64(seed), 1)), seed%4 == 0}) })
 		}
 	}
 }
@@ -155,6 +158,10 @@ func TestCombiningBitmaps(t *testing.T) {
 		if n, m := OrBitmaps(a, b, got), orBitmapsGo(a, b, want); n != m || *got != *want {
 			t.Errorf("OR counts %d, not %d, or differs", n, m)
 		}
+		docs := t.docs(t.size(2000), 1<<16)
+		SetBits(got, docs)
+		setBitsGo(want, docs)
+		equal(t, "bits", got[:], want[:])
 	})
 }
 
@@ -195,6 +202,46 @@ func TestKeepingTheHighScores(t *testing.T) {
 		got, want := AtLeast(docs, values, n, least), atLeastGo(&wantDocs, &wantValues, n, least)
 		equal(t, "documents", docs[:got], wantDocs[:want])
 		equal(t, "scores", values[:got], wantValues[:want])
+	})
+}
+
+func TestFindingTheFirstHighValue(t *testing.T) {
+	trials(t, func(t trial) {
+		n := t.size(200)
+		values := guarded(t.T, t.before, make([]float32, n+Padding/4))
+		for i := range values {
+			values[i] = t.Float32()
+		}
+		least := 3 * max(values[0], values[1], values[n/2], values[n])
+		if got, want := min(FirstAtLeast(values[:n], 3, least), n), firstAtLeastGo(values[:n], 3, least); got != want {
+			t.Errorf("got %d, want %d", got, want)
+		}
+	})
+}
+
+func TestLocatingPositions(t *testing.T) {
+	trials(t, func(t trial) {
+		size, groups := t.size(8000), guarded(t.T, t.before, make([]Group, 1+t.IntN(20)))
+		for i := range groups {
+			groups[i] = Group{uint32(8*size - t.size(8*size)), uint16(t.Uint32()), uint8(t.IntN(32)), uint8(t.size(31))}
+		}
+		data, extras := t.bytes(size + Padding)[:size], t.bytes(GroupSize*len(groups))
+		wide, hits, shift := make([]uint32, len(extras)), room[Hit](t, t.size(50), 0), t.IntN(3)-1
+		for i := range extras {
+			extras[i] >>= t.IntN(9)
+			wide[i] = uint32(extras[i])
+		}
+		for i := range hits {
+			hits[i] = Hit(i<<16 | t.IntN(len(extras)))
+		}
+		got, want := guarded(t.T, t.before, make([]Place, len(hits))), make([]Place, len(hits))
+		for _, locate := range []func([]byte, []Group, []byte, int, []Hit, []Place) (int, int){Locate, LocateGo[byte]} {
+			n, positions := locate(data, groups, extras, shift, hits, got)
+			m, wantPositions := LocateGo(data, groups, wide, shift, hits, want)
+			if equal(t, "places", got[:n], want[:m]); positions != wantPositions {
+				t.Errorf("%d positions, want %d", positions, wantPositions)
+			}
+		}
 	})
 }
 

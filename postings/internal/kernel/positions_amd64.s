@@ -5,6 +5,72 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+TEXT ·locateAVX2(SB), NOSPLIT, $0-144
+	MOVQ  data_base+0(FP), R8
+	MOVQ  data_len+8(FP), R9
+	MOVQ  groups_base+24(FP), R10
+	MOVQ  extras_base+48(FP), R11
+	MOVQ  hits_base+80(FP), SI
+	MOVQ  places_base+104(FP), DI
+	SHLQ  $3, R9                  // the end, in bits
+	XORL  R12, R12                // places
+	XORL  R13, R13                // gaps
+	VPXOR X1, X1, X1
+	JMP   more
+
+next:
+	MOVWLZX (SI)(R12*4), AX
+	ADDQ    shift+72(FP), AX
+	MOVQ    AX, BX
+	SHRQ    $3, BX
+	CMPQ    BX, groups_len+32(FP)
+	JAE     done
+	MOVBLZX (R11)(AX*1), R14      // the posting's gaps
+	ANDL    $7, AX
+	LEAL    (AX*8), CX
+	BZHIQ   CX, (R11)(BX*8), CX
+	VMOVQ   CX, X0
+	VPSADBW X1, X0, X0
+	VMOVD   X0, CX                // those of the group before it
+
+	MOVBLZX Group_FirstWidth(R10)(BX*8), R15
+	MOVBLZX Group_GapWidth(R10)(BX*8), DX
+	MOVL    R14, Place_Left(DI)
+	MOVL    DX, Place_Width(DI)
+	IMULL   R15, AX
+	IMULL   DX, CX
+	IMULL   R14, DX
+	ADDL    CX, AX
+	MOVL    Group_Bit(R10)(BX*8), CX
+	ADDQ    CX, AX                           // the bit of the first position
+	LEAQ    (AX)(R15*1), CX
+	MOVL    CX, Place_Bit(DI)
+	ADDQ    DX, CX
+	CMPQ    CX, R9
+	JA      done
+
+	MOVL    AX, CX
+	SHRL    $3, CX
+	ANDL    $7, AX
+	SHRXQ   AX, (R8)(CX*1), AX
+	BZHIL   R15, AX, AX
+	MOVWLZX Group_Base(R10)(BX*8), CX
+	ADDL    CX, AX
+	MOVL    AX, Place_Position(DI)
+	ADDQ    R14, R13
+	ADDQ    $Place__size, DI
+	INCQ    R12
+
+more:
+	CMPQ R12, hits_len+88(FP)
+	JB   next
+
+done:
+	ADDQ R12, R13
+	MOVQ R12, n+128(FP)
+	MOVQ R13, positions+136(FP)
+	RET
+
 // NEXT_EIGHT puts in Y1 the 8 positions that follow the one in every lane of Y2.
 // Their gaps, of R11 bits, start at bit R12 of the data at R8; Y7 holds the step and
 // R13 the unpackers. Lanes past the posting's end are junk. It overwrites AX and Y3.

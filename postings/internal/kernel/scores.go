@@ -27,11 +27,12 @@ func score(scale *[256]float32, weight float32, frequency uint32, norm byte) flo
 	return float32(weight * Saturation(scale, frequency, norm))
 }
 
-// An extra is a frequency less one. The twins of the two kernels below take them as bytes, and
-// do not check that the documents are within the norms.
+// An Extra is a frequency less one. The twins take only bytes.
+type Extra interface{ byte | uint32 }
 
 // ScoreGo replaces the rank of each document, which must be within extras, by its score.
-func ScoreGo[E byte | uint32](s Scorer, docs []uint16, values []uint32, extras []E) {
+// Here and below, the documents must be within the norms.
+func ScoreGo[E Extra](s Scorer, docs []uint16, values []uint32, extras []E) {
 	weight, scale, norms, values := s.Weight, s.Scale, s.Norms, values[:len(docs)]
 	for i, doc := range docs {
 		values[i] = math.Float32bits(score(scale, weight, uint32(extras[uint16(values[i])])+1, norms[doc]))
@@ -39,7 +40,7 @@ func ScoreGo[E byte | uint32](s Scorer, docs []uint16, values []uint32, extras [
 }
 
 // AddScoresGo adds each hit's score to its document's. Hits must be within the slices.
-func AddScoresGo[E byte | uint32](s Scorer, docs []uint16, scores []uint32, extras []E, hits []Hit) {
+func AddScoresGo[E Extra](s Scorer, docs []uint16, scores []uint32, extras []E, hits []Hit) {
 	weight, scale, norms, scores := s.Weight, s.Scale, s.Norms, scores[:len(docs)]
 	for _, hit := range hits {
 		i := hit >> 16
@@ -65,4 +66,15 @@ func countUpGo(values []uint32, first uint32) {
 		four[0], four[1], four[2], four[3] = first, first+1, first+2, first+3
 		first += 4
 	}
+}
+
+// firstAtLeastGo returns the index of the first value which, times weight, reaches least. If
+// none does it returns their number or more. Padding must follow the values.
+func firstAtLeastGo(values []float32, weight, least float32) int {
+	for i, value := range values {
+		if weight*value >= least {
+			return i
+		}
+	}
+	return len(values)
 }

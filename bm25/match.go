@@ -1,0 +1,130 @@
+package bm25
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tarn/tarn/query"
+	"github.com/tarn/tarn/tokenize"
+)
+
+// admit counts more tokens, and reports whether the query is still within the limit.
+func (s *search) admit(tokens int) bool {
+	if s.tokenCount += tokens; s.tokenCount > maxTokens {
+		s.fetcher.Fail(fmt.Errorf("the query is past the limit of %d tokens", maxTokens))
+	}
+	return s.tokenCount <= maxTokens
+}
+
+// analyze returns the tokens of a text that a field keeps. They last until the next call.
+func (s *search) analyze(f *field, text string) []tokenize.Token {
+	// The bound is some times too high for words, and exact for grams.
+	if s.fetcher.Stopped() || f.Analyzer.MaxTokens(len(text)) > 16*maxTokens {
+		s.tokens, s.tokenCount = s.tokens[:0], maxTokens+1
+	} else {
+		s.tokens = f.Analyzer.Tokens(s.tokens[:0], text)
+	}
+	if !s.admit(max(len(s.tokens), 1)) {
+		return nil
+	}
+	kept := s.tokens[:0]
+	for i := range s.tokens {
+		if s.tokens[i].Dropped == tokenize.Kept {
+			kept = append(kept, s.tokens[i])
+		}
+	}
+	return kept
+}
+
+func (s *search) match(f *field, q *query.Match) node {
+	tokens, all := s.analyze(f, q.Text), q.Operator == query.And
+	if !all && q.MinimumShouldMatch > 1 { // each repeat of a token counts towards it
+		b := s.newBoolean(q.MinimumShouldMatch)
+		for i := range tokens {
+			b.should(s.token(f, &tokens[i], 1, q))
+		}
+		return b.settle()
+	}
+	if len(tokens) == 1 {
+		return s.token(f, &tokens[0], 1, q)
+	}
+	b := s.newBoolean(0)
+	for i, repeats := range s.countRepeats(tokens) {
+		switch {
+		case repeats == 0:
+		case all:
+			b.must(s.token(f, &tokens[i], repeats, q))
+		default:
+			b.should(s.token(f, &tokens[i], repeats, q))
+		}
+	}
+	return b.settle()
+}
+
+// countRepeats returns, for the first token of each word, how many it has, and 0 for the
+// others. The counts last until the next call.
+func (s *search) countRepeats(tokens []tokenize.Token) []int {
+	const few = 24 // so many are quicker to compare than to hash
+	type word struct{ term, written string }
+	var firsts map[word]int
+	if len(tokens) > few {
+		firsts = make(map[word]int)
+	}
+	s.repeats = append(s.repeats[:0], make([]int, len(tokens))...)
+	for i := range tokens {
+		w, first := word{tokens[i].Term, tokens[i].Written}, 0
+		if firsts == nil {
+			for first < i && (tokens[first].Term != w.term || tokens[first].Written != w.written) {
+				first++
+			}
+		} else if earlier, known := firsts[w]; known {
+			first = earlier
+		} else {
+			first, firsts[w] = i, i
+		}
+		s.repeats[first]++
+	}
+	return s.repeats
+}
+
+// token compiles a token of a match that has it so many times.
+func (s *search) token(f *field, token *tokenize.Token, repeats int, q *query.Match) node {
+	boost := cmp.Or(q.Boost, 1) * float32(repeats)
+	if edits := q.Fuzziness.Edits(token.Term); edits > 0 && s.pass != checking && !s.fetcher.Stopped() {
+		return s.fuzzy(f, token, edits, boost, q)
+	}
+	t := s.lookUp(f, token.Term)
+	if t == nil {
+		return nil
+	}
+	t.weight = s.weigh(boost, f.idf(t.holders))
+	return t
+}
+
+func (s *search) multiMatch(q *query.MultiMatch) node {
+	type span struct{ start, end int }
+	var byToken []*boolean // for cross_fields: each token of the text, in any column
+	index := make(map[span]*boolean)
+	all := s.newBoolean(0)
+	for i, name := range q.Columns {
+		match, f := q.Column(i), s.column(name)
+		switch {
+		case f == nil:
+		case !q.CrossFields || q.Operator != query.And:
+			all.should(s.match(f, &match))
+		default:
+			for _, token := range s.analyze(f, q.Text) {
+				b := index[span{token.Start, token.End}]
+				if b == nil {
+					b = s.newBoolean(0)
+					index[span{token.Start, token.End}], byToken = b, append(byToken, b)
+				}
+				b.should(s.token(f, &token, 1, &match))
+			}
+		}
+	}
+	for _, b := range byToken {
+		all.must(b.settle())
+	}
+	return all.settle()
+}
