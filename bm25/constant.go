@@ -20,7 +20,7 @@ const (
 	maxBitmapMemory = 1 << 30
 )
 
-var errTooManyPatterns = errors.New("the prefixes and wildcards of the query match too much to hold in 1 GiB")
+var errTooManyPatterns = errors.New("the rows that the prefixes and wildcards of the query match are past the limit of 1 GiB")
 
 // A constant gives one score to the documents of any number of lists.
 type constant struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tarn/tarn/fst"
 	"github.com/tarn/tarn/highlight"
+	"github.com/tarn/tarn/internal/analysis"
 	"github.com/tarn/tarn/internal/segment"
 	"github.com/tarn/tarn/postings"
 	"github.com/tarn/tarn/tokenize"
@@ -29,6 +30,7 @@ type marks struct {
 	phrases  map[string]*markedPhrase
 }
 
+// A markedPhrase has the terms of a phrase, and a matcher for them that has no tracks.
 type markedPhrase struct {
 	terms   []string
 	matcher sloppyMatcher
@@ -45,9 +47,9 @@ func NewHighlighter(ctx context.Context, seg *segment.Segment, r *Request) (*Hig
 	return h, nil
 }
 
-// Join makes h also find what other does, which was made for the same query on another
-// archive. Neither may be in use. The zero Highlighter takes on other's analysis.
-func (h *Highlighter) Join(other *Highlighter) {
+// JoinHighlighters makes h also find what other does, which was made for the same query on
+// another archive. Neither may be in use. The zero Highlighter takes on other's analysis.
+func JoinHighlighters(h, other *Highlighter) {
 	if h.options == nil {
 		h.options, h.fields = other.options, other.fields
 		return
@@ -59,6 +61,9 @@ func (h *Highlighter) Join(other *Highlighter) {
 		maps.Copy(ours.phrases, theirs.phrases)
 	}
 }
+
+// Join calls JoinHighlighters.
+func (h *Highlighter) Join(other *Highlighter) { JoinHighlighters(h, other) }
 
 func (h *Highlighter) marks(field string) *marks {
 	if h.fields[field] == nil {
@@ -92,8 +97,7 @@ func (h *Highlighter) add(n node) {
 		}
 	case *phrase:
 		var p markedPhrase
-		p.matcher.reset(n)
-		p.matcher.words = slices.Clone(n.words)
+		p.matcher = sloppyMatcher{words: slices.Clone(n.words), slop: n.slop, ordinal: n.field.Step > 0}
 		for i, w := range n.words {
 			p.terms, p.matcher.words[i].term = append(p.terms, w.text), nil
 		}
@@ -103,46 +107,67 @@ func (h *Highlighter) add(n node) {
 
 // Spans returns, in order, the bytes of a field's value that the query matched. The words
 // of a phrase count only where they stand together.
-func (h *Highlighter) Spans(field, text string) (spans []highlight.Span) {
+func (h *Highlighter) Spans(field, text string) []highlight.Span {
 	if h.options == nil {
 		return nil
 	}
 	i, err := h.options.Field(field)
-	if err != nil || h.fields[h.options.Fields[i].Name] == nil {
+	if err != nil {
 		return nil
 	}
 	m := h.fields[h.options.Fields[i].Name]
-	tokens := slices.DeleteFunc(h.options.Fields[i].Analyzer.Tokens(nil, text), func(t tokenize.Token) bool {
-		return t.Dropped != tokenize.Kept
-	})
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	marked := make([]bool, len(tokens))
-	if len(m.phrases) > 0 {
-		spots := make(map[string][]postings.Spot)
-		for at, t := range tokens { // a spot's owner is its token
-			spots[t.Term] = append(spots[t.Term], postings.Spot(at)<<32|postings.Spot(t.Position))
-		}
-		for _, p := range m.phrases {
-			p.mark(spots, marked)
-		}
+	if m == nil {
+		return nil
 	}
-	automata := slices.Concat(slices.Collect(maps.Values(m.patterns))...)
-	for i, t := range tokens {
-		if marked[i] || m.terms[t.Term] || accepts(automata, t.Term) {
-			spans = append(spans, highlight.Span{Start: t.Start, End: t.End})
-		}
+	if len(m.patterns) > 0 {
+		h.mu.Lock()
+		defer h.mu.Unlock()
 	}
+	spans := m.find(h.options.Fields[i].Analyzer, text)
 	slices.SortStableFunc(spans, func(a, b highlight.Span) int { return a.Start - b.Start })
 	return spans
 }
 
-func (p *markedPhrase) mark(spots map[string][]postings.Spot, marked []bool) {
-	m := &p.matcher
-	for i, term := range p.terms {
-		m.tracks[i].spots = spots[term]
+func (m *marks) find(analyzer *tokenize.Analyzer, text string) []highlight.Span {
+	var candidates []highlight.Span
+	var marked []bool                         // for each candidate
+	spots := make(map[string][]postings.Spot) // of the phrases' terms; a spot's owner is its candidate
+	for _, p := range m.phrases {
+		for _, term := range p.terms {
+			spots[term] = nil
+		}
 	}
-	m.steps = 0
+	automata := slices.Concat(slices.Collect(maps.Values(m.patterns))...)
+	(*analysis.Analyzer)(analyzer).Each(text, func(w analysis.Word, position, start, end int) {
+		if w.Dropped != analysis.Kept {
+			return
+		}
+		alone := m.terms[w.Term] || accepts(automata, w.Term)
+		earlier, inPhrase := spots[w.Term]
+		if inPhrase {
+			spots[w.Term] = append(earlier, postings.Spot(len(candidates))<<32|postings.Spot(position))
+		}
+		if alone || inPhrase {
+			candidates, marked = append(candidates, highlight.Span{Start: start, End: end}), append(marked, alone)
+		}
+	})
+	for _, p := range m.phrases {
+		p.mark(spots, marked)
+	}
+	spans := candidates[:0]
+	for i, span := range candidates {
+		if marked[i] {
+			spans = append(spans, span)
+		}
+	}
+	return spans
+}
+
+func (p *markedPhrase) mark(spots map[string][]postings.Spot, marked []bool) {
+	m := p.matcher
+	for _, term := range p.terms {
+		m.tracks = append(m.tracks, track{spots: spots[term]})
+	}
 	m.count(func() {
 		for _, t := range m.tracks {
 			marked[t.spots[t.pick]>>32] = true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/tarn/tarn/internal/analysis"
 	"github.com/tarn/tarn/query"
 	"github.com/tarn/tarn/tokenize"
 )
@@ -18,22 +19,22 @@ func (s *search) admit(tokens int) bool {
 
 // analyze returns the tokens of a text that a field keeps. They last until the next call.
 func (s *search) analyze(f *field, text string) []tokenize.Token {
+	s.tokens = s.tokens[:0]
 	// The bound is some times too high for words, and exact for grams.
 	if s.fetcher.Stopped() || f.Analyzer.MaxTokens(len(text)) > 16*maxTokens {
-		s.tokens, s.tokenCount = s.tokens[:0], maxTokens+1
-	} else {
-		s.tokens = f.Analyzer.Tokens(s.tokens[:0], text)
-	}
-	if !s.admit(max(len(s.tokens), 1)) {
+		s.admit(maxTokens + 1)
 		return nil
 	}
-	kept := s.tokens[:0]
-	for i := range s.tokens {
-		if s.tokens[i].Dropped == tokenize.Kept {
-			kept = append(kept, s.tokens[i])
+	all := 0
+	(*analysis.Analyzer)(f.Analyzer).Each(text, func(w analysis.Word, position, start, end int) {
+		if all++; w.Dropped == analysis.Kept && all <= maxTokens {
+			s.tokens = append(s.tokens, tokenize.Token{Term: w.Term, Written: w.Written, Position: position, Start: start, End: end})
 		}
+	})
+	if !s.admit(max(all, 1)) {
+		return nil
 	}
-	return kept
+	return s.tokens
 }
 
 func (s *search) match(f *field, q *query.Match) node {

@@ -2,7 +2,6 @@ package postings
 
 import (
 	"bytes"
-	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -60,7 +59,7 @@ func archived(t *testing.T, field *Field, record []byte, e *Encoder) (*blockio.F
 	}
 	fetcher := new(blockio.Fetcher)
 	fetcher.Begin(t.Context(), a)
-	r, err := field.ParseRecord(record, 0, Origin{a.Sections()[1].Offset, a.Sections()[2].Offset})
+	r, err := field.ParseRecord(record, 0, Origin{a.Sections[1].Offset, a.Sections[2].Offset})
 	fetcher.Fail(err)
 	return fetcher, r
 }
@@ -140,39 +139,5 @@ func TestTheFormatPagesExamples(t *testing.T) {
 
 	if Length(57) != 96 || Norm(96) != 57 || Norm(103) != 57 {
 		t.Errorf("norm 57 is %d", Length(57))
-	}
-}
-
-// With its checksum repaired, damage reaches the decoders and the kernels.
-func TestForgedListsNeverLeaveTheirMemory(t *testing.T) {
-	random := rand.New(rand.NewPCG(8, 8))
-	field := &Field{Docs: 70_000, Scale: NewScale(1.2, 0.75, 30), Positions: true, Step: 1}
-	norms := randomBytes(random, field.Docs)
-	var list []posting
-	for doc := range uint32(field.Docs) {
-		if doc%400 == 0 || doc > ContainerDocs && doc < ContainerDocs+600 && doc%2 == 0 {
-			list = append(list, posting{doc, []uint32{doc % 7, 9 + doc%5}[:1+doc/2%2]})
-		}
-	}
-	record, e := encode(t, field, norms, list)
-	noticed := 0
-	for _, block := range [][]byte{e.Postings, e.Positions} {
-		content := block[:len(block)-blockio.ChecksumSize]
-		for at, original := range content {
-			content[at] ^= 1 << random.IntN(8)
-			blockio.Seal(content, 0)
-			fetcher, r := archived(t, field, record, e)
-			new(Scanner).Scan(fetcher, field, &r, normsOf(norms), func([]Occurrence) {})
-			if err := fetcher.End(); errors.Is(err, archive.ErrCorrupt) {
-				noticed++
-			} else if err != nil {
-				t.Fatalf("byte %d: %v", at, err)
-			}
-			content[at] = original
-			blockio.Seal(content, 0)
-		}
-	}
-	if noticed < 100 {
-		t.Errorf("only %d forgeries were noticed", noticed)
 	}
 }

@@ -200,7 +200,7 @@ func TestTextPastALimit(t *testing.T) {
 			if _, err := query.Parse(text, index); err == nil || !strings.Contains(err.Error(), "limit") {
 				t.Errorf("%d bytes of %s: got %.100v, want a limit", bytes, piece, err)
 			}
-			if err := query.Validate(query.ParseLenient(text, index)); err != nil {
+			if err := query.Validate(query.ParseLenient(text, index)); (err != nil) != (bytes > query.MaxBytes) {
 				t.Errorf("%d bytes of %s, lenient: %v", bytes, piece, err)
 			}
 		}

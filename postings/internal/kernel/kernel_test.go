@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tarn/tarn/internal/faulttest"
+	"github.com/tarn/tarn/postings/internal/guardtest"
 )
 
 // These tests hold each twin that the CPU can run to its kernel in Go, on content that no encoder would write,
@@ -46,9 +47,13 @@ func equal[T comparable](t trial, what string, got, want []T) {
 	}
 }
 
+func guarded[T any](t trial, values []T) []T {
+	return guardtest.Copy(t.T, t.before, slices.Clip(values))
+}
+
 // room returns n guarded zeros, with some more to spare.
 func room[T uint16 | uint32 | uint64](t trial, n, spare int) []T {
-	return guarded(t.T, t.before, make([]T, n+spare))[:n]
+	return guarded(t, make([]T, n+spare))[:n]
 }
 
 // bytes returns n guarded bytes. Their ones are sparse, dense or neither.
@@ -61,7 +66,7 @@ func (t trial) bytes(n int) []byte {
 		}
 		le.PutUint64(data[i:], word^flip)
 	}
-	return guarded(t.T, t.before, data[:n])
+	return guarded(t, data[:n])
 }
 
 func (t trial) bitmap() *Bitmap { return (*Bitmap)(t.bytes(BitmapBytes)) }
@@ -76,7 +81,7 @@ func (t trial) docs(n, limit int) []uint16 {
 }
 
 // size is small as often as large.
-func (t trial) size(most int) int { return t.IntN(1 + most>>t.IntN(bits.Len(uint(most)))) }
+func (t trial) size(most int) int { return t.IntN(1 + most>>t.IntN(bits.Len(uint(most|1)))) }
 
 func ones(data []byte) (n int) {
 	for _, b := range data {
@@ -112,8 +117,8 @@ func TestDecodingABitmap(t *testing.T) {
 func TestProbingAShortArray(t *testing.T) {
 	trials(t, func(t trial) {
 		ascending := func(docs []uint16) []uint16 { return slices.Compact(slices.Sorted(slices.Values(docs))) }
-		values, docs := ascending(t.docs(1+t.IntN(ShortArray), 200)), guarded(t.T, t.before, ascending(t.docs(t.size(200), 200)))
-		values = guarded(t.T, t.before, append(values, t.docs(Padding/2, 200)...))[:len(values)]
+		values, docs := ascending(t.docs(1+t.IntN(ShortArray), 200)), guarded(t, ascending(t.docs(t.size(200), 200)))
+		values = guarded(t, append(values, t.docs(Padding/2, 200)...))[:len(values)]
 		got, want := room[Hit](t, len(docs), 0), room[Hit](t, len(docs), 0)
 		equal(t, "hits", got[:ProbeShortArray(values, docs, got)], want[:ProbeArray(values, docs, want)])
 	})
@@ -168,7 +173,7 @@ func TestCombiningBitmaps(t *testing.T) {
 func TestScoring(t *testing.T) {
 	trials(t, func(t trial) {
 		n := t.size(1024)
-		s := Scorer{Weight: 7.3, Scale: (*[256]float32)(guarded(t.T, t.before, make([]float32, 256))), Norms: t.bytes(256)}
+		s := Scorer{Weight: 7.3, Scale: (*[256]float32)(guarded(t, make([]float32, 256))), Norms: t.bytes(256)}
 		for i := range s.Scale {
 			s.Scale[i] = 3 * t.Float32()
 		}
@@ -177,7 +182,7 @@ func TestScoring(t *testing.T) {
 		countUpGo(want, 1)
 		equal(t, "ranks", got, want)
 
-		got = guarded(t.T, t.before, got)
+		got = guarded(t, got)
 		Score(s, docs, got, extras)
 		ScoreGo(s, docs, want, extras)
 		equal(t, "scores", got, want)
@@ -208,7 +213,7 @@ func TestKeepingTheHighScores(t *testing.T) {
 func TestFindingTheFirstHighValue(t *testing.T) {
 	trials(t, func(t trial) {
 		n := t.size(200)
-		values := guarded(t.T, t.before, make([]float32, n+Padding/4))
+		values := guarded(t, make([]float32, n+Padding/4))
 		for i := range values {
 			values[i] = t.Float32()
 		}
@@ -221,7 +226,7 @@ func TestFindingTheFirstHighValue(t *testing.T) {
 
 func TestLocatingPositions(t *testing.T) {
 	trials(t, func(t trial) {
-		size, groups := t.size(8000), guarded(t.T, t.before, make([]Group, 1+t.IntN(20)))
+		size, groups := t.size(8000), guarded(t, make([]Group, 1+t.IntN(20)))
 		for i := range groups {
 			groups[i] = Group{uint32(8*size - t.size(8*size)), uint16(t.Uint32()), uint8(t.IntN(32)), uint8(t.size(31))}
 		}
@@ -234,7 +239,7 @@ func TestLocatingPositions(t *testing.T) {
 		for i := range hits {
 			hits[i] = Hit(i<<16 | t.IntN(len(extras)))
 		}
-		got, want := guarded(t.T, t.before, make([]Place, len(hits))), make([]Place, len(hits))
+		got, want := guarded(t, make([]Place, len(hits))), make([]Place, len(hits))
 		for _, locate := range []func([]byte, []Group, []byte, int, []Hit, []Place) (int, int){Locate, LocateGo[byte]} {
 			n, positions := locate(data, groups, extras, shift, hits, got)
 			m, wantPositions := LocateGo(data, groups, wide, shift, hits, want)
@@ -256,14 +261,14 @@ func TestReadingPositions(t *testing.T) {
 			total += 1 + int(left)
 		}
 		got, want := room[Spot](t, total+8, 0), room[Spot](t, total+8, 0)
-		Expand(data, guarded(t.T, t.before, places), 0, step, got)
+		Expand(data, guarded(t, places), 0, step, got)
 		ExpandGo(data, places, 0, step, want)
 		equal(t, "spots", got[:total], want[:total])
 
-		spots := guarded(t.T, t.before, slices.DeleteFunc(want[:total], func(Spot) bool { return t.IntN(3) == 0 }))
+		spots := guarded(t, slices.DeleteFunc(want[:total], func(Spot) bool { return t.IntN(3) == 0 }))
 		got, want = room[Spot](t, len(spots), 0), room[Spot](t, len(spots), 0)
 		shift, reach := t.IntN(7)-4, t.Uint32N(1<<t.IntN(int(width)+1))
-		n := Match(data, guarded(t.T, t.before, places), spots, got, shift, reach, step)
+		n := Match(data, guarded(t, places), spots, got, shift, reach, step)
 		equal(t, "matches", got[:n], want[:MatchGo(data, places, spots, want, shift, reach, step)])
 	})
 }
