@@ -9,7 +9,6 @@ import (
 
 	"github.com/tarn/tarn/fst"
 	"github.com/tarn/tarn/highlight"
-	"github.com/tarn/tarn/internal/analysis"
 	"github.com/tarn/tarn/internal/segment"
 	"github.com/tarn/tarn/postings"
 	"github.com/tarn/tarn/tokenize"
@@ -138,19 +137,19 @@ func (m *marks) find(analyzer *tokenize.Analyzer, text string) []highlight.Span 
 		}
 	}
 	automata := slices.Concat(slices.Collect(maps.Values(m.patterns))...)
-	(*analysis.Analyzer)(analyzer).Each(text, func(w analysis.Word, position, start, end int) {
-		if w.Dropped != analysis.Kept {
-			return
+	for t := range analyzer.TokensSeq(text) {
+		if t.Dropped != tokenize.Kept {
+			continue
 		}
-		alone := m.terms[w.Term] || accepts(automata, w.Term)
-		earlier, inPhrase := spots[w.Term]
+		alone := m.terms[t.Term] || accepts(automata, t.Term)
+		earlier, inPhrase := spots[t.Term]
 		if inPhrase {
-			spots[w.Term] = append(earlier, postings.Spot(len(candidates))<<32|postings.Spot(position))
+			spots[t.Term] = append(earlier, postings.Spot(len(candidates))<<32|postings.Spot(t.Position))
 		}
 		if alone || inPhrase {
-			candidates, marked = append(candidates, highlight.Span{Start: start, End: end}), append(marked, alone)
+			candidates, marked = append(candidates, highlight.Span{Start: t.Start, End: t.End}), append(marked, alone)
 		}
-	})
+	}
 	for _, p := range m.phrases {
 		p.mark(spots, marked)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/tarn/tarn/internal/analysis"
 	"github.com/tarn/tarn/query"
 	"github.com/tarn/tarn/tokenize"
 )
@@ -20,17 +19,15 @@ func (s *search) admit(tokens int) bool {
 // analyze returns the tokens of a text that a field keeps. They last until the next call.
 func (s *search) analyze(f *field, text string) []tokenize.Token {
 	s.tokens = s.tokens[:0]
-	// The bound is some times too high for words, and exact for grams.
-	if s.fetcher.Stopped() || f.Analyzer.MaxTokens(len(text)) > 16*maxTokens {
-		s.admit(maxTokens + 1)
-		return nil
-	}
 	all := 0
-	(*analysis.Analyzer)(f.Analyzer).Each(text, func(w analysis.Word, position, start, end int) {
-		if all++; w.Dropped == analysis.Kept && all <= maxTokens {
-			s.tokens = append(s.tokens, tokenize.Token{Term: w.Term, Written: w.Written, Position: position, Start: start, End: end})
+	for token := range f.Analyzer.TokensSeq(text) {
+		if all++; all > maxTokens {
+			break
 		}
-	})
+		if token.Dropped == tokenize.Kept {
+			s.tokens = append(s.tokens, token)
+		}
+	}
 	if !s.admit(max(all, 1)) {
 		return nil
 	}

@@ -31,6 +31,24 @@ func Example() {
 	// {"boolean":{"must":[{"match":{"query":"data lake","column":"body","operator":"And"}}],"must_not":[{"prefix":{"query":"draft","column":"title"}}]}}
 }
 
+// There are three ways to write a query.
+func Example_threeWays() {
+	var schema articles
+	typed := query.ParseLenient(`+data +lake`, schema) // an engine.Reader is a schema
+	sent, err := query.ParseJSON([]byte(`{"match": {"query": "data lake", "operator": "And"}}`))
+	built := query.AllWords("", "data lake")
+	if err != nil {
+		log.Fatal(err)
+	}
+	show(typed)
+	show(sent)
+	show(built)
+	// Output:
+	// {"boolean":{"must":[{"match":{"query":"data"}},{"match":{"query":"lake"}}]}}
+	// {"match":{"query":"data lake","operator":"And"}}
+	// {"match":{"query":"data lake","operator":"And"}}
+}
+
 func ExampleParseJSON() {
 	q, err := query.ParseJSON([]byte(`{"phrase": {"query": "data lake", "slop": 2}}`))
 	fmt.Printf("%+v %v\n", q, err)

@@ -77,15 +77,18 @@ type source interface {
 }
 
 func (c *coldIndex) open(path string) (source, error) {
-	var s source
-	s, err := os.Open(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	var s source = file
 	if c.ExactReads {
 		s = exactSource{s}
 	}
 	if c.DelayNanos > 0 {
 		s = distantSource{s, time.Duration(c.DelayNanos)}
 	}
-	return s, err
+	return s, nil
 }
 
 // An exactSource fails a read that passes its end, as Paimon's input streams do.
