@@ -54,6 +54,7 @@ func filesIn(folder string) (files []string) {
 
 func TestAMishapLeavesTheOldOutputOrTheNew(t *testing.T) {
 	t.Chdir(t.TempDir())
+	heedInterrupts(t)
 	var rows []oracle.Row
 	for line := range strings.Lines(randomLines(3000)) {
 		rows = append(rows, oracle.Row{ID: int64(len(rows)), Values: []oracle.Value{{Field: "text", Text: line}}})
@@ -81,7 +82,7 @@ func survive(t *testing.T, random *rand.Rand, args []string, disturb mishap, tid
 		out, _ := exec.Command("tarn", "search", "*", "work/out", "--count").Output()
 		return string(out)
 	}
-	const rounds = 8
+	const rounds = 12
 	usual, struck := time.Second, 0
 	for round := range rounds {
 		if err := os.RemoveAll("work"); err != nil || os.Mkdir("work", 0o777) != nil {
@@ -116,5 +117,7 @@ func survive(t *testing.T, random *rand.Rand, args []string, disturb mishap, tid
 			t.Errorf("after %v and another run, there are %q", state, filesIn("work"))
 		}
 	}
-	t.Logf("%d of %d runs were stopped", struck, rounds)
+	if t.Logf("%d of %d runs were stopped", struck, rounds); struck == 0 {
+		t.Error("the mishap never struck")
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path"
 	"regexp"
 	"runtime"
@@ -144,7 +145,16 @@ func TestURLsServeAsInputsAndKeepTheirSecrets(t *testing.T) {
 	}
 }
 
+// heedInterrupts keeps the commands from ignoring Ctrl-C, as they would if the tests ran in the background.
+func heedInterrupts(t *testing.T) {
+	if signal.Ignored(os.Interrupt) {
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+		t.Cleanup(func() { signal.Ignore(os.Interrupt) })
+	}
+}
+
 func TestAnInterruptedBuildLeavesEverythingAsItWas(t *testing.T) {
+	heedInterrupts(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows cannot send Ctrl-C to one process")
 	}

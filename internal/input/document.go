@@ -1,47 +1,100 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
 	"slices"
 	"strings"
 
+	"golang.org/x/text/transform"
+
+	"github.com/tarn/tarn/internal/parallel"
 	"github.com/tarn/tarn/storage"
 )
 
-// readDocument makes one row of a file in a folder, unless it is binary.
-func (s *scan) readDocument(ctx context.Context, f *file) error {
+// The files of a folder are loaded in batches, side by side, since to open a
+// small one takes longer than to index it, and in a store far longer.
+const (
+	batchFiles  = 256
+	batchBytes  = 8 << 20
+	loadsAtOnce = 16
+)
+
+// A document is a file whose whole text is one row.
+type document struct {
+	text   string
+	binary bool
+	err    error
+}
+
+func (s *scan) isDocument(f *file) bool { return f.inFolder && s.opts.Format == "" }
+
+// readDocument makes one row of the first of some files, unless it is binary.
+func (s *scan) readDocument(ctx context.Context, files []*file) (err error) {
 	columns, err := s.declareText("path", "text")
 	if err != nil || s.surveying {
 		return err
 	}
-	defer s.consumed.Add(f.size)
-	raw, err := storage.Stream(ctx, f.location)
-	if err != nil {
-		return err
+	if len(s.loaded) == 0 {
+		if s.loaded, err = s.loadBatch(ctx, files); err != nil {
+			return err
+		}
 	}
-	defer raw.Close()
-
-	decoded := asText(raw)
-	var text strings.Builder
-	if _, err := io.CopyN(&text, decoded, binaryHead); ignoreEOF(err) != nil {
-		return err
-	}
-	if isBinary([]byte(text.String())) {
+	f, d := files[0], s.loaded[0]
+	s.loaded = s.loaded[1:]
+	s.consumed.Add(f.size)
+	switch {
+	case d.err != nil:
+		return d.err
+	case d.binary:
 		s.skipped = append(s.skipped, f.name)
 		return nil
 	}
-	if f.size > int64(s.maxRow) {
-		return errRowTooLong(s.maxRow)
+	return cmp.Or(s.add(columns[0], f.name, false), s.add(columns[1], d.text, false), s.endRow(len(d.text)))
+}
+
+// loadBatch loads one or more files from the start of a list.
+func (s *scan) loadBatch(ctx context.Context, files []*file) ([]document, error) {
+	n, size := 1, files[0].size
+	for ; n < min(len(files), batchFiles) && s.isDocument(files[n]) && size+files[n].size <= batchBytes; n++ {
+		size += files[n].size
 	}
-	text.Grow(max(int(f.size)-text.Len(), 0))
-	if _, err := io.Copy(&text, io.LimitReader(decoded, int64(s.maxRow))); err != nil {
-		return err
+	batch := make([]document, n)
+	return batch, parallel.Each(ctx, loadsAtOnce, loadsAtOnce, func(ctx context.Context, first int) error {
+		var buffer bytes.Buffer
+		for i := first; i < n; i += loadsAtOnce {
+			buffer.Reset()
+			batch[i] = s.load(ctx, files[i], &buffer)
+		}
+		return nil
+	})
+}
+
+func (s *scan) load(ctx context.Context, f *file, buffer *bytes.Buffer) document {
+	raw, err := storage.Stream(ctx, f.location)
+	if err != nil {
+		return document{err: err}
 	}
-	// The same file gives the same row, whichever system last saved it.
-	body := strings.ReplaceAll(text.String(), "\r\n", "\n")
-	return cmp.Or(s.add(columns[0], f.name, false), s.add(columns[1], body, false), s.endRow(text.Len()))
+	defer raw.Close()
+	var text []byte
+	for _, upTo := range []int{binaryHead, s.maxRow + 1} {
+		if _, err = buffer.ReadFrom(io.LimitReader(raw, int64(upTo-buffer.Len()))); err == nil {
+			text, _, err = transform.Bytes(textDecoder(), buffer.Bytes())
+		}
+		switch {
+		case err != nil || isBinary(text):
+			return document{binary: true, err: err}
+		case buffer.Len() < upTo:
+			// The same file gives the same row, whichever system last saved it.
+			return document{text: strings.ReplaceAll(string(text), "\r\n", "\n")}
+		case f.size > int64(s.maxRow):
+			return document{err: errRowTooLong(s.maxRow)}
+		}
+		buffer.Grow(max(int(f.size)-buffer.Len(), 0) + bytes.MinRead)
+	}
+	return document{err: errRowTooLong(s.maxRow)}
 }
 
 func (s *scan) remarkOnSkipped() {

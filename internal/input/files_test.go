@@ -1,7 +1,9 @@
 package input
 
 import (
+	"fmt"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -13,6 +15,20 @@ func TestAFolderGivesARowForEachTextFile(t *testing.T) {
 	r := read(t.Context(), Options{Skip: "./notes/out/"}, maxRowBytes, "notes/")
 	r.wantRows(t, "path=notes/a/deep.txt|text=deep", "path=notes/b.md|text=two\nlines", "path=notes/empty|text=")
 	r.wantRemark(t, "skipped the binary file notes/picture.png")
+}
+
+func TestEachFileOfAFolderKeepsItsOwnText(t *testing.T) {
+	files, want := map[string]string{}, []string(nil)
+	for i := range batchFiles + 3 {
+		name, text := fmt.Sprintf("notes/%03d", i), strings.Repeat(fmt.Sprint(i, "é"), 9*i)
+		files[name], want = text, append(want, "path="+name+"|text="+text)
+		if i%7 == 0 {
+			files[name] = asUTF16(text)
+		}
+	}
+	inFolder(t, files)
+	read(t.Context(), Options{}, maxRowBytes, "notes").wantRows(t, want...)
+	read(t.Context(), Options{}, 10_000, "notes").wantError(t, "the row is longer than the limit")
 }
 
 func TestLinksToFilesAreFollowedButNotLinksToFolders(t *testing.T) {

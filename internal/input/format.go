@@ -70,9 +70,6 @@ func (s *scan) readFile(ctx context.Context, f *file) error {
 	if f.table != nil {
 		return s.readPaimon(ctx, f)
 	}
-	if f.inFolder && s.opts.Format == "" {
-		return s.readDocument(ctx, f)
-	}
 	format, compressed := formatOfName(f.name)
 	if s.opts.Format != "" {
 		format = s.opts.Format

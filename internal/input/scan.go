@@ -38,13 +38,19 @@ type scan struct {
 	row     Row
 	hasID   bool
 	rows    int64
-	skipped []string // binary files in folders
+	loaded  []document // of the files to come
+	skipped []string   // binary files in folders
 }
 
 func (s *scan) run(ctx context.Context) error {
-	for _, f := range s.files {
+	for i, f := range s.files {
 		s.place = func() string { return f.name }
-		err := s.readFile(ctx, f)
+		var err error
+		if s.isDocument(f) {
+			err = s.readDocument(ctx, s.files[i:])
+		} else {
+			err = s.readFile(ctx, f)
+		}
 		if err == nil {
 			err = s.spend(surveyFileCost)
 		}

@@ -28,10 +28,8 @@ const (
 	maxZstdWindow = 128 << 20
 )
 
-// asText drops a byte-order mark, and decodes the UTF-16 that one announces.
-func asText(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-}
+// textDecoder drops a byte-order mark, and decodes the UTF-16 that one announces.
+func textDecoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
 
 // openText returns a file's text from its start, and a function to call when done with it.
 func (s *scan) openText(ctx context.Context, f *file) (*bufio.Reader, func(), error) {
@@ -93,7 +91,7 @@ func decode(w io.Writer, raw io.Reader) error {
 	}
 	if err == nil {
 		chunks := bufio.NewWriterSize(w, chunkBytes)
-		_, err = io.Copy(chunks, asText(plain))
+		_, err = io.Copy(chunks, transform.NewReader(plain, textDecoder()))
 		if err == nil {
 			err = chunks.Flush()
 		}
@@ -120,7 +118,7 @@ func isZstd(magic []byte) bool {
 type pipe struct {
 	raw     io.ReadCloser
 	text    io.ReadCloser
-	taken   []byte
+	taken   [][]byte
 	spooled bool // it carries Parquet, which is kept on disk instead
 }
 
@@ -128,18 +126,21 @@ func (p *pipe) rewind(ctx context.Context, consumed *atomic.Int64, keep bool) io
 	if p.text == nil {
 		p.text = readAhead(ctx, countingReader{p.raw, consumed})
 	}
-	taken := bytes.NewReader(p.taken)
+	var taken []io.Reader
+	for _, piece := range p.taken {
+		taken = append(taken, bytes.NewReader(piece))
+	}
 	if keep {
-		return io.MultiReader(taken, io.TeeReader(p.text, p))
+		return io.MultiReader(append(taken, io.TeeReader(p.text, p))...)
 	}
 	p.taken = nil
-	return io.MultiReader(taken, p.text)
+	return io.MultiReader(append(taken, p.text)...)
 }
 
 // Write keeps what the survey has read.
 func (p *pipe) Write(text []byte) (int, error) {
 	if !p.spooled {
-		p.taken = append(p.taken, text...)
+		p.taken = append(p.taken, bytes.Clone(text))
 	}
 	return len(text), nil
 }
