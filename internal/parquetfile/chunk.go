@@ -24,6 +24,7 @@ const (
 // A chunk is the pages of one leaf in one row group.
 type chunk struct {
 	extent
+	leaf     *parquet.Column
 	column   *parquet.FileColumnChunk
 	meta     *format.ColumnMetaData
 	repeated bool
@@ -35,7 +36,8 @@ type chunk struct {
 
 	feed          feed
 	decoder       *parquet.FilePages
-	hasDictionary bool // the decoder has been given it
+	hasDictionary bool         // the decoder has been given it
+	dictionary    *plainValues // for sparse pages
 }
 
 // A header describes a page, whose extent includes it.
@@ -47,10 +49,14 @@ type header struct {
 	encoding format.Encoding
 }
 
+func (h *header) indexed() bool {
+	return h.encoding == format.RLEDictionary || h.encoding == format.PlainDictionary
+}
+
 func (f *File) chunk(group int, leaf *parquet.Column, firstRow, readAhead int64) (*chunk, error) {
 	rows := f.footer.RowGroups()[group]
 	c := &chunk{
-		column: rows.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk), meta: &f.footer.Metadata().RowGroups[group].Columns[leaf.Index()].MetaData,
+		leaf: leaf, column: rows.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk), meta: &f.footer.Metadata().RowGroups[group].Columns[leaf.Index()].MetaData,
 		repeated: leaf.MaxRepetitionLevel() > 0, firstRow: firstRow, endRow: firstRow + rows.NumRows(), row: firstRow,
 	}
 	if c.start = c.meta.DataPageOffset; 0 < c.meta.DictionaryPageOffset && c.meta.DictionaryPageOffset < c.start {
@@ -61,36 +67,48 @@ func (f *File) chunk(group int, leaf *parquet.Column, firstRow, readAhead int64)
 	}
 	c.at, c.end = c.start, c.start+c.meta.TotalCompressedSize
 	c.feed.window = window{src: f.src, limit: c.end, ahead: readAhead}
-	c.decoder = c.column.PagesFrom(&c.feed)
 	return c, nil
 }
 
-// nextPage decodes the next page that may hold the start of a row or of a later one. It also
-// returns the first row that starts in the page.
-func (c *chunk) nextPage(row int64) (page parquet.Page, first int64, err error) {
-	h, err := c.findPage(row)
-	if err != nil {
-		return nil, 0, err
+func (c *chunk) close() {
+	if c.decoder != nil {
+		c.decoder.Close()
 	}
-	if indexed := h.encoding == format.RLEDictionary || h.encoding == format.PlainDictionary; indexed && !c.hasDictionary {
-		dictionary, err := c.header(c.start)
-		if err == nil && dictionary.Type != format.DictionaryPage {
-			err = errors.New("a column chunk lacks its dictionary")
-		}
+	if c.dictionary != nil {
+		c.dictionary.body.close()
+	}
+	c.decoder, c.dictionary = nil, nil
+}
+
+// decodePage moves past the next page, and returns all of it.
+func (c *chunk) decodePage(h *header) (parquet.Page, error) {
+	if c.decoder == nil {
+		c.decoder = c.column.PagesFrom(&c.feed)
+	}
+	if h.indexed() && !c.hasDictionary {
+		dictionary, err := c.dictionaryHeader()
 		if err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 		c.feed.pages, c.hasDictionary = append(c.feed.pages, dictionary.extent), true
 	}
 	c.feed.pages = append(c.feed.pages, h.extent)
-	if page, err = c.decoder.ReadPage(); err != nil {
-		return nil, 0, err
+	page, err := c.decoder.ReadPage()
+	if err == nil {
+		c.at, c.row = h.end, c.row+page.NumRows()
 	}
-	first, c.at, c.row = c.row, h.end, c.row+page.NumRows()
-	return page, first, nil
+	return page, err
 }
 
-// findPage passes the pages that are known to end before a row.
+func (c *chunk) dictionaryHeader() (*header, error) {
+	h, err := c.header(c.start)
+	if err == nil && h.Type != format.DictionaryPage {
+		return nil, errors.New("a column chunk lacks its dictionary")
+	}
+	return h, err
+}
+
+// findPage passes the pages that are known to end before a row, and describes the next.
 func (c *chunk) findPage(row int64) (*header, error) {
 	if err := c.jump(row); err != nil {
 		return nil, err

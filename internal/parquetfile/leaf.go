@@ -24,6 +24,7 @@ type Leaf struct {
 	chunk     *chunk
 	page      parquet.Page
 	reader    parquet.ValueReader // of the page
+	sparse    *sparsePage         // or in their place
 	buffer    []parquet.Value
 	values    []parquet.Value // the buffer's unread ones
 	next      int64           // the row that they start with
@@ -54,13 +55,19 @@ func (l *Leaf) Row(row int64) ([]parquet.Value, error) {
 func (l *Leaf) Close() {
 	l.setPage(nil)
 	if l.chunk != nil {
-		l.chunk.decoder.Close()
+		l.chunk.close()
 	}
 }
 
 // reach fills the buffer until it has the one value of a row.
 func (l *Leaf) reach(row int64) error {
 	err := l.openPage(row)
+	if err == nil && l.sparse != nil {
+		value, err := l.sparse.value(row)
+		l.buffer = append(l.buffer[:0], value)
+		l.values, l.next = l.buffer, row
+		return noEOF(err)
+	}
 	for err == nil && row-l.next >= int64(len(l.values)) {
 		l.next += int64(len(l.values))
 		err = l.fill()
@@ -97,11 +104,9 @@ func (l *Leaf) takeRow() error {
 			return nil
 		default: // the row may go on in the next page
 			l.row = parquet.Row(l.row).Clone()
-			page, _, err := l.chunk.nextPage(l.chunk.row)
-			if err != nil {
+			if _, err := l.nextPage(l.chunk.row); err != nil {
 				return err
 			}
-			l.setPage(page)
 		}
 	}
 }
@@ -122,19 +127,42 @@ func (l *Leaf) openPage(row int64) error {
 		}
 	}
 	for row >= l.chunk.row {
-		page, first, err := l.chunk.nextPage(row)
+		first, err := l.nextPage(row)
 		if err != nil {
 			return err
 		}
-		if l.setPage(page); row < l.chunk.row {
-			l.setPage(page.Slice(row-first, page.NumRows()))
+		if l.page != nil && row < l.chunk.row {
+			l.setPage(l.page.Slice(row-first, l.page.NumRows()))
 			l.next = row
 		}
 	}
 	return nil
 }
 
+// nextPage opens the next page that may hold the start of a row, and returns the first row that
+// does start in it.
+func (l *Leaf) nextPage(row int64) (first int64, err error) {
+	l.setPage(nil)
+	h, err := l.chunk.findPage(row)
+	if err != nil {
+		return 0, err
+	}
+	if first = l.chunk.row; l.readAhead < Scan && l.chunk.readsSparsely(h) {
+		l.sparse, err = l.chunk.sparsePage(h)
+		return first, err
+	}
+	page, err := l.chunk.decodePage(h)
+	if err == nil {
+		l.setPage(page)
+	}
+	return first, err
+}
+
 func (l *Leaf) setPage(page parquet.Page) {
+	if l.sparse != nil {
+		l.sparse.body.close()
+		l.sparse = nil
+	}
 	parquet.Release(l.page)
 	if l.page, l.values = page, nil; page != nil {
 		l.reader = page.Values()
@@ -157,7 +185,7 @@ func (l *Leaf) fill() error {
 
 func noEOF(err error) error {
 	if errors.Is(err, io.EOF) {
-		return errors.New("a page ends before its last value")
+		return errShortPage
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package parquetfile_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tarn/tarn/internal/faulttest"
 	"github.com/tarn/tarn/internal/parquetfile"
@@ -24,7 +26,8 @@ type record struct {
 	Text  *string  `parquet:"text,optional,plain"`
 	Kind  *string  `parquet:"kind,optional,dict"`
 	Count *int32   `parquet:"count,optional"`
-	Long  string   `parquet:"long"`
+	Long  string   `parquet:"long,plain"`
+	Same  float64  `parquet:"same,dict"`
 	Tags  []string `parquet:"tags,list"`
 }
 
@@ -68,42 +71,96 @@ func read(src io.ReaderAt, size int, readAhead int64, rows []int64) (got []strin
 	return got, nil
 }
 
-// withoutOffsetIndexes returns a file whose footer names none.
-func withoutOffsetIndexes(t *testing.T, file []byte) []byte {
-	f, err := parquet.OpenFile(bytes.NewReader(file), int64(len(file)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	footer := f.Metadata()
+// A page is a header and its body.
+type page struct {
+	format.PageHeader
+	body []byte
+}
+
+// rewritten returns a file with no offset indexes, whose column chunks are those that change makes.
+func rewritten(file []byte, change func(column int, pages []page) []page) []byte {
+	protocol, out := new(thrift.CompactProtocol), []byte("PAR1")
+	footer := must(parquet.OpenFile(bytes.NewReader(file), int64(len(file)))).Metadata()
 	for _, group := range footer.RowGroups {
 		for i := range group.Columns {
-			group.Columns[i].OffsetIndexOffset, group.Columns[i].OffsetIndexLength = 0, 0
+			chunk, meta := &group.Columns[i], &group.Columns[i].MetaData
+			var pages []page
+			for rest := file[cmp.Or(meta.DictionaryPageOffset, meta.DataPageOffset):][:meta.TotalCompressedSize]; len(rest) > 0; {
+				var p page
+				r := protocol.NewReaderFromBytes(rest)
+				must(0, thrift.NewDecoder(r).Decode(&p.PageHeader))
+				rest = rest[r.BytesRead():]
+				p.body, rest = rest[:p.CompressedPageSize], rest[p.CompressedPageSize:]
+				pages = append(pages, p)
+			}
+			chunk.OffsetIndexOffset, meta.DictionaryPageOffset, meta.DataPageOffset = 0, 0, int64(len(out))
+			for _, p := range change(i, pages) {
+				out = slices.Concat(out, must(thrift.Marshal(protocol, p.PageHeader)), p.body)
+			}
+			meta.TotalCompressedSize = int64(len(out)) - meta.DataPageOffset
 		}
 	}
-	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), footer)
+	encoded := must(thrift.Marshal(protocol, footer))
+	return slices.Concat(out, encoded, binary.LittleEndian.AppendUint32(nil, uint32(len(encoded))), []byte("PAR1"))
+}
+
+// withoutChecksums lets damage reach the decoders, as it does in the files of most writers.
+func withoutChecksums(file []byte) []byte {
+	return rewritten(file, func(_ int, pages []page) []page {
+		for i := range pages {
+			pages[i].CRC = 0
+		}
+		return pages
+	})
+}
+
+func must[T any](value T, err error) T {
 	if err != nil {
-		t.Fatal(err)
+		panic(err)
 	}
-	return slices.Concat(file, encoded, binary.LittleEndian.AppendUint32(nil, uint32(len(encoded))), []byte("PAR1"))
+	return value
+}
+
+// Older writers end a page wherever it is full.
+func TestARowMayCrossPages(t *testing.T) {
+	type lists struct {
+		N []int32 `parquet:"n,list"`
+	}
+	var out bytes.Buffer
+	must(0, parquet.Write(&out, []lists{{[]int32{1, 2, 3}}, {[]int32{4}}, {[]int32{5, 6}}}, parquet.DataPageVersion(1)))
+	file := rewritten(out.Bytes(), func(_ int, whole []page) (pages []page) {
+		for i, repetition := range []byte{0, 1, 1, 0, 0, 1} { // a page for each value
+			p := page{whole[0].PageHeader, []byte{2, 0, 0, 0, 2, repetition, 2, 0, 0, 0, 2, 1, byte(i + 1), 0, 0, 0}}
+			p.CRC, p.CompressedPageSize, p.UncompressedPageSize, p.DataPageHeader.V.NumValues = 0, 16, 16, 1
+			pages = append(pages, p)
+		}
+		return pages
+	})
+	for want, rows := range map[string][]int64{"[[1 2 3] [4] [5 6]]": {0, 1, 2}, "[[1 2 3] [5 6]]": {0, 2}, "[[4]]": {1}} {
+		if got, err := read(bytes.NewReader(file), len(file), parquetfile.LookUp, rows); fmt.Sprint(got) != want {
+			t.Errorf("got %v, %v; want %s", got, err, want)
+		}
+	}
 }
 
 func TestAnyRowsEqualThoseWritten(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for i, codec := range []compress.Codec{&parquet.Zstd, &parquet.Zstd, &parquet.Snappy, &parquet.Uncompressed} {
-		indexed, all := write(t, 3000, 1300, parquet.Compression(codec), parquet.DataPageVersion(1+i%2))
-		for _, file := range [][]byte{indexed, withoutOffsetIndexes(t, indexed)} {
-			for _, gap := range []int{1, 5, 300, 2000} {
+		indexed, all := write(t, 2200, 1300, parquet.Compression(codec), parquet.DataPageVersion(1+i%2))
+		for _, file := range [][]byte{indexed, withoutChecksums(indexed)} {
+			for j := range 8 {
+				gap, readAhead := []int{1, 5, 300, 2000}[j/2], []int64{[]int64{64, parquetfile.LookUp}[random.IntN(2)], parquetfile.Scan}[j%2]
 				var rows []int64
 				for row := random.IntN(gap); row < len(all); row += 1 + random.IntN(gap) {
 					rows = append(rows, int64(row))
 				}
 				var want []string
-				for column := range 6 {
+				for column := range 7 {
 					for _, row := range rows {
 						want = append(want, fmt.Sprint([]parquet.Value(slices.DeleteFunc(slices.Clone(all[row]), func(v parquet.Value) bool { return v.Column() != column }))))
 					}
 				}
-				got, err := read(bytes.NewReader(file), len(file), []int64{64, parquetfile.LookUp, parquetfile.Scan}[random.IntN(3)], rows)
+				got, err := read(bytes.NewReader(file), len(file), readAhead, rows)
 				if err != nil || !slices.Equal(got, want) {
 					t.Fatalf("%s, gaps up to %d: %v\n got %.300v\nwant %.300v", codec, gap, err, fmt.Sprint(got), fmt.Sprint(want))
 				}
@@ -115,15 +172,19 @@ func TestAnyRowsEqualThoseWritten(t *testing.T) {
 func TestDamageIsBounded(t *testing.T) {
 	codecs := []compress.Codec{&parquet.Zstd}
 	if faulttest.Stress {
-		codecs = append(codecs, &parquet.Uncompressed, &parquet.Snappy, &parquet.Gzip, &parquet.Lz4Raw)
+		codecs = append(codecs, &parquet.Zstd, &parquet.Zstd, &parquet.Uncompressed, &parquet.Snappy, &parquet.Gzip, &parquet.Lz4Raw)
 	}
 	for i, codec := range codecs {
 		file, _ := write(t, 6, 6, parquet.Compression(codec), parquet.DataPageVersion(1+i%2))
+		if faulttest.Stress && i > 0 {
+			file = withoutChecksums(file)
+		}
 		refused := 0
 		for damage, damaged := range faulttest.Damaged(file) {
 			if faulttest.Bounded(t, fmt.Sprint(codec, ", ", damage), 64<<20, func() error {
-				_, err := read(bytes.NewReader(damaged), len(damaged), parquetfile.LookUp, []int64{1, 5})
-				return err
+				_, lookUpErr := read(bytes.NewReader(damaged), len(damaged), parquetfile.LookUp, []int64{1, 5})
+				_, scanErr := read(bytes.NewReader(damaged), len(damaged), parquetfile.Scan, []int64{1, 5})
+				return errors.Join(lookUpErr, scanErr)
 			}) != nil {
 				refused++
 			}

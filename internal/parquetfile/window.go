@@ -46,6 +46,14 @@ func (w *window) read(p []byte, offset int64) (int, error) {
 	return copy(p, held), err
 }
 
+// readAll fills p with what is held, and with one read of the rest.
+func (w *window) readAll(p []byte, offset int64) error {
+	if n := copy(p, w.held(offset)); n < len(p) {
+		return w.readFull(p[n:], offset+int64(n))
+	}
+	return nil
+}
+
 func (w *window) readFull(p []byte, offset int64) error {
 	switch n, err := w.src.ReadAt(p, offset); {
 	case n == len(p):

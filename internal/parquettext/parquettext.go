@@ -134,16 +134,3 @@ func Decimal(v parquet.Value, scale int32) string {
 	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
 	return new(big.Rat).SetFrac(unscaled, power).FloatString(int(scale))
 }
-
-// Guard runs a call into the Parquet library, which panics on some damaged files.
-func Guard(call func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-		if err != nil {
-			err = fmt.Errorf("cannot read it as Parquet: %w", err)
-		}
-	}()
-	return call()
-}
