@@ -37,7 +37,7 @@ func New(index, own map[string]string) (*Analyzer, error) {
 func (a *Analyzer) Each(text string, yield func(w Word, position, start, end int) bool) {
 	text, changes := a.compose(text)
 	var bounds [2 * tokensAtOnce]int
-	split := splitter{analyzer: a, text: text}
+	split := splitter{analyzer: a, text: text, atOnce: tokensAtOnce}
 	var met map[string]Word
 	if a.stem && len(text) > longText {
 		met = make(map[string]Word)

@@ -50,7 +50,7 @@ func (v *Vocabulary) Scan(s *Stream, text string) (length int) {
 		text, _ = v.analyzer.compose(text)
 		v.marked.set(text, v.analyzer.lowerCase)
 		hasNUL := strings.IndexByte(text, 0) >= 0
-		split := splitter{analyzer: v.analyzer, text: text, cutter: v.cutter}
+		split := splitter{analyzer: v.analyzer, text: text, atOnce: wordsAtOnce, cutter: v.cutter}
 		for v.batch = split.next(v.batch); v.batch.len() > 0; v.batch = split.next(v.batch) {
 			length += v.appendBatch(s, text, hasNUL)
 		}

@@ -135,6 +135,13 @@ func TestScanOfLargeTexts(t *testing.T) {
 	}
 }
 
+func TestBatchesOfGramsDoNotGrowWithTheText(t *testing.T) {
+	v := analyzerFor(t, "tokenizer=ngram ngram.min-gram=1 ngram.max-gram=7").NewVocabulary(NewScratch())
+	if v.Scan(new(Stream), strings.Repeat("x", 10_000)); cap(v.batch.bounds) > 8*wordsAtOnce {
+		t.Errorf("a batch has room for %d bounds", cap(v.batch.bounds))
+	}
+}
+
 func TestScanCountsOverLongBytes(t *testing.T) {
 	var s Stream
 	v := analyzerFor(t, "max-token-length=6").NewVocabulary(NewScratch())

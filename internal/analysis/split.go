@@ -14,20 +14,18 @@ type batch struct {
 
 func (b batch) len() int { return len(b.bounds) / 2 }
 
-func (b batch) full() bool { return len(b.bounds) == cap(b.bounds) }
-
 // A splitter runs an analyzer's tokenizer over a composed text.
 type splitter struct {
 	analyzer   *Analyzer
 	text       string
+	atOnce     int // how many tokens make a batch; a gram's sizes or a block of jieba's may overshoot
 	at         int // bytes already split
 	characters int // in text[:at]; kept only if positions need it
 	done       bool
 	cutter     jieba.Cutter // may be given, to reuse its memory
 }
 
-// next returns the next tokens in the memory of b, or none at the end. It aims at the capacity of
-// b.bounds, which must be even and above 0.
+// next returns the next tokens in the memory of b, or none at the end.
 func (s *splitter) next(b batch) batch {
 	b.bounds, b.positions = b.bounds[:0], b.positions[:0]
 	if s.done {
@@ -47,7 +45,7 @@ func (s *splitter) next(b batch) batch {
 }
 
 func (s *splitter) words(b batch) batch {
-	for !b.full() && !s.done {
+	for b.len() < s.atOnce && !s.done {
 		var start int
 		if s.analyzer.tokenizer == whitespaceTokenizer {
 			start, s.at = nextField(s.text, s.at)
@@ -103,7 +101,7 @@ func (s *splitter) grams(b batch) batch {
 		}
 		end += runeSize(text[end])
 	}
-	for limit := cap(b.bounds); len(b.bounds) < limit; {
+	for b.len() < s.atOnce {
 		b.bounds = append(b.bounds, at, end)
 		if a.minGram < a.maxGram || a.native {
 			b.positions = append(b.positions, s.characters)
@@ -144,7 +142,7 @@ func (s *splitter) chineseWords(b batch) batch {
 	default:
 		s.cutter.Mode = jieba.SearchByStart
 	}
-	for limit := cap(b.bounds) / 2; len(b.bounds) < limit && s.at < len(s.text); { // half, as a block may overshoot
+	for b.len() < s.atOnce/2 && s.at < len(s.text) { // half, so that overshooting seldom allocates
 		b.bounds, s.at = s.cutter.Append(b.bounds, s.text, s.at)
 	}
 	if !a.ordinalPosition {

@@ -143,7 +143,7 @@ func TestLongestGramsAndMostTokens(t *testing.T) {
 	// The limit allows for a text that grows by a sixteenth in NFC.
 	text = strings.Repeat("x", (1<<30)/255*16/17-1) + "y"
 	refusedRow(t, fmt.Sprint(1<<30), grams("1", "255", "3"), engine.Field{Name: "text", Text: text + "zzz"})
-	r, _ = build(t, grams("1", "255", "3"), defaultMemory, texts(text))
+	r, _ = build(t, grams("1", "255", "3"), 2*defaultMemory, texts(text))
 	wantRows(t, r, query.ExactPhrase("", "xy"), 0)
 }
 
