@@ -78,9 +78,12 @@ func TestDamageUnderGoodChecksumsIsHarmless(t *testing.T) {
 			if repair(same); s.Survive(t, "no damage", same) != nil {
 				t.Fatal("repairing a sound archive damages it")
 			}
+			turn := 0
 			for damage, data := range sampled(t, faulttest.Flips(s.Data), len(s.Data)/20) {
-				repair(data)
-				_ = s.Survive(t, damage, data) // many changes leave a sound archive
+				if turn++; !faulttest.Stress || turn%4 == 0 { // two or three changes to each byte take minutes
+					repair(data)
+					_ = s.Survive(t, damage, data) // many leave a sound archive
+				}
 			}
 		})
 	}

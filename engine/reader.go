@@ -33,7 +33,7 @@ type Reader struct {
 // An archive of Paimon's native engine is read whole and converted in memory, as by Convert.
 // The result stays in the cache if it fits, and opening it again then reads only its header.
 func Open(ctx context.Context, src io.ReaderAt, opts ReaderOptions) (*Reader, error) {
-	a, err := blockio.Open(ctx, src, blockio.Options{Cache: opts.Cache, ExactReads: opts.ExactReads})
+	a, err := blockio.Open(ctx, src, blockio.Options{Cache: opts.Cache, ExactReads: opts.ExactReads, Eager: true})
 	if foreign, ok := errors.AsType[*blockio.ForeignError](err); ok {
 		a, err = openForeign(ctx, foreign.Archive)
 	}
@@ -41,6 +41,9 @@ func Open(ctx context.Context, src io.ReaderAt, opts ReaderOptions) (*Reader, er
 		return nil, err
 	}
 	seg, err := segment.Open(a)
+	if err == nil {
+		err = a.Absorb(ctx, seg.WantLengths)
+	}
 	if err != nil {
 		return nil, err
 	}

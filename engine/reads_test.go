@@ -124,13 +124,26 @@ func TestTwoWordsDownloadLittle(t *testing.T) {
 	t.Parallel()
 	const searches = 50
 	zipf := rand.NewZipf(seeded(t), 1.1, 1, 50_000)
-	s := &store{data: shard()}
-	for range searches {
-		q := query.AnyWord("", fmt.Sprint("w", zipf.Uint64(), " w", zipf.Uint64()))
-		must(must(engine.Open(t.Context(), s, cold())).Search(t.Context(), q, engine.SearchOptions{}))
+	for _, s := range []*store{{data: shard()}, {data: shard(), exact: true}} {
+		for range searches {
+			q, opts := query.AnyWord("", fmt.Sprint("w", zipf.Uint64(), " w", zipf.Uint64())), cold()
+			opts.ExactReads = s.exact
+			must(must(engine.Open(t.Context(), s, opts)).Search(t.Context(), q, engine.SearchOptions{}))
+		}
+		if requests, size := s.requests.Load(), s.bytes.Load(); requests > 6*searches || size > 250_000*searches {
+			t.Errorf("exact reads %v: %d searches made %d requests for %d bytes", s.exact, searches, requests, size)
+		}
 	}
-	if requests, size := s.requests.Load(), s.bytes.Load(); requests > 6*searches || size > 250_000*searches {
-		t.Errorf("%d searches made %d requests for %d bytes", searches, requests, size)
+}
+
+func TestExactReadsBringTheLengthsWithTheHeadOnlyOnce(t *testing.T) {
+	data, opts := table(nil, "a lake", "a tarn").data, exactly(cold())
+	sections := open(data).Info().Sections
+	for _, last := range []archive.Section{sections[1], sections[0]} {
+		r := must(engine.Open(t.Context(), &store{data: data, exact: true}, opts))
+		if stats := r.Stats(); stats.Reads != 2 || stats.Bytes != last.Offset+last.Size {
+			t.Errorf("%+v, want two reads to the end of %+v", stats, last)
+		}
 	}
 }
 

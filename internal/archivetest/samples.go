@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -27,9 +28,10 @@ func NewSample(name string, data []byte, rows []oracle.Row) Sample {
 	return Sample{name, data, ReaderCalls(Queries(must(Open(data))), SomeIDs(rows))}
 }
 
-// Open opens an archive with a cache of its own.
+// Open opens an archive with a cache of its own. Half of all archives are read as Paimon reads them.
 func Open(data []byte) (*engine.Reader, error) {
-	return engine.Open(context.Background(), bytes.NewReader(data), engine.ReaderOptions{Cache: archive.NewCache(16 << 20)})
+	opts := engine.ReaderOptions{Cache: archive.NewCache(16 << 20), ExactReads: crc32.ChecksumIEEE(data)%2 == 0}
+	return engine.Open(context.Background(), bytes.NewReader(data), opts)
 }
 
 // Queries returns one of each kind that an archive of VariedRows can answer.

@@ -23,8 +23,8 @@ const (
 	headGuess = 48 << 10
 	// nearHeadGuess is that for other sources, and holds the head of a 300,000-row shard.
 	nearHeadGuess = 12 << 10
-	// exactHeadGuess is that for a source with exact reads, and reaches the head's size.
-	exactHeadGuess = 20
+	// exactHeadGuess is that for a source with exact reads, and is less than any archive has.
+	exactHeadGuess = 40
 )
 
 var defaultCache = sync.OnceValue(func() *cache.Table { return cache.New(archive.DefaultCacheSize) })
@@ -43,6 +43,8 @@ type Options struct {
 	// ExactReads says that the source fails a read that passes its end, rather
 	// than returning the bytes that exist. Opening then takes two reads.
 	ExactReads bool
+	// Eager lets the second of those bring the first section too. The caller then calls Absorb.
+	Eager bool
 }
 
 // A Reader reads the blocks of one archive.
@@ -52,6 +54,7 @@ type Reader struct {
 	cache   *cache.Table
 	id      xxh3.Uint128 // the head's Identity
 	foreign *Foreign     // if the source is the converted form of one, in memory
+	eager   *[]byte      // the file up to the end of its first section, until Absorb
 
 	hits, misses atomic.Int64
 }
@@ -68,12 +71,21 @@ func Open(ctx context.Context, src io.ReaderAt, opts Options) (*Reader, error) {
 		guess = headGuess
 	}
 	buf := borrowBuffer(guess)
-	defer returnBuffer(buf)
+	defer func() {
+		if r.eager == nil {
+			returnBuffer(buf)
+		}
+	}()
 	n, err := r.source.ReadAtContext(ctx, *buf, 0)
 	if n < guess && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("archive: reading %d bytes at 0: %w", guess, cmp.Or(err, io.ErrUnexpectedEOF))
 	}
-	start := (*buf)[:n]
+	if *buf = (*buf)[:n]; opts.ExactReads && opts.Eager {
+		if err := r.readEagerly(ctx, buf); err != nil {
+			return nil, err
+		}
+	}
+	start := *buf
 	r.Head, err = archive.ReadHead(ctx, &r.source, start)
 	r.source.rounds.Store(r.source.reads.Load())
 	if errors.Is(err, archive.ErrFormat) {

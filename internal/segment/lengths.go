@@ -62,6 +62,13 @@ func (f *Field) Norms(fetcher *blockio.Fetcher, key int) postings.Norms {
 	return *norms
 }
 
+// WantLengths is WantNorms for every field.
+func (s *Segment) WantLengths(fetcher *blockio.Fetcher) {
+	for i := range s.Fields {
+		s.Fields[i].WantNorms(fetcher)
+	}
+}
+
 // WantNorms adds the field's norms to the next round, as far as it has room.
 func (f *Field) WantNorms(fetcher *blockio.Fetcher) {
 	for key := range postings.Keys(f.Docs) {

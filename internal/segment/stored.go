@@ -79,6 +79,12 @@ func decodeStoredBlock(data []byte) (any, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	// The decoder allocates whatever size the frame claims.
+	const maxRatio = 128 << 10 / 4 // of Zstandard's largest block to its smallest encoding
+	var frame zstd.Header
+	if frame.Decode(data) != nil || frame.FrameContentSize > maxRatio*uint64(len(data)) {
+		return nil, 0, blockio.Corruptf("a block of stored rows is malformed")
+	}
 	if data, err = decoder.DecodeAll(data, nil); err != nil {
 		return nil, 0, blockio.Corruptf("a block of stored rows: %v", err)
 	}
