@@ -61,9 +61,6 @@ func JoinHighlighters(h, other *Highlighter) {
 	}
 }
 
-// Join calls JoinHighlighters.
-func (h *Highlighter) Join(other *Highlighter) { JoinHighlighters(h, other) }
-
 func (h *Highlighter) marks(field string) *marks {
 	if h.fields[field] == nil {
 		h.fields[field] = &marks{map[string]bool{}, map[string][]*fst.Automaton{}, map[string]*markedPhrase{}}

@@ -20,9 +20,6 @@ var ErrNotForeign = errors.New("the archive is in Tarn's format already")
 // More of them than cores would be no faster.
 var conversions = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 
-// ConvertOptions is the old name of BuildOptions.
-type ConvertOptions = BuildOptions
-
 // Convert rewrites an archive of Paimon's native engine as one of Tarn's. The result gives
 // the answers that Open gives on src, without the cost of converting it in each process.
 // Its options include native-analysis, so queries are still analysed as its rows were.

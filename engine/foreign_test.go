@@ -5,14 +5,18 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/archivetest"
 	"github.com/tarn/tarn/internal/ftindex/fixture"
 	"github.com/tarn/tarn/internal/oracle"
 	"github.com/tarn/tarn/query"
@@ -80,6 +84,47 @@ func TestForeignArchivesStayWithinTheCache(t *testing.T) {
 	if cache.Size() > limit {
 		t.Errorf("the cache holds %d bytes", cache.Size())
 	}
+}
+
+func TestForeignShardsThatOutgrowTheCacheAreNotAllConvertedAgain(t *testing.T) {
+	const count = 20
+	var shards []engine.Shard
+	var conversions atomic.Int64
+	var size int64
+	for i := range int64(count) {
+		data := archivetest.Native(fixture.Spec{Tokenizer: "default"}, zipfRows(rand.New(rand.NewPCG(1, uint64(i))), 400, 30, 30))
+		size += open(data).Info().Bytes
+		shards = append(shards, engine.Shard{Offset: 400 * i, First: 400 * i, Last: 400*i + 399, Open: func(context.Context) (io.ReaderAt, error) {
+			note := sync.OnceFunc(func() { conversions.Add(1) })
+			return watchedSource{bytes.NewReader(data), func(context.Context) error { note(); return nil }}, nil
+		}})
+	}
+	s := must(engine.NewShards(shards, engine.ShardOptions{Cache: archive.NewCache(size * 9 / 10), Parallel: 1}))
+	for range 4 {
+		conversions.Store(0)
+		must(s.Count(t.Context(), query.AnyWord("", "w20"), engine.SearchOptions{}))
+	}
+	if n := conversions.Load(); n == 0 || n > count/2 {
+		t.Errorf("the last search converted %d of %d shards", n, count)
+	}
+}
+
+// A sleepySource takes no context, and a second for each read.
+type sleepySource struct{ *bytes.Reader }
+
+func (s sleepySource) ReadAt(p []byte, offset int64) (int, error) {
+	time.Sleep(time.Second)
+	return s.Reader.ReadAt(p, offset)
+}
+
+func TestAForeignArchiveIsReadInThreeRoundsFromAnySlowSource(t *testing.T) {
+	data := foreignArchive("a lake")
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		if openForeign(t, sleepySource{bytes.NewReader(data)}, cold()); time.Since(start) != 3*time.Second {
+			t.Errorf("it took %v", time.Since(start))
+		}
+	})
 }
 
 // A watchedSource calls a function before each read past the file's start.

@@ -22,9 +22,6 @@ type MergeInput struct {
 	Offset  int64             // added to the ids of the rest
 }
 
-// MergeOptions is another name for BuildOptions.
-type MergeOptions = BuildOptions
-
 // Merge writes one archive of the rows of several, which must have the same options and
 // stored columns. It is the archive that indexing those rows would give. Only if a text field
 // is not stored do deleted rows leave two traces: the average length is off by the rounding

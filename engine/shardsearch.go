@@ -164,7 +164,7 @@ func (s *Shards) Highlighter(ctx context.Context, q query.Query) (h *Highlighter
 	h = new(Highlighter)
 	err = s.search(ctx, bm25.Request{Query: q}, func(ctx context.Context, _ *Shard, r *Reader, own *bm25.Request) (func(), error) {
 		one, err := bm25.NewHighlighter(ctx, r.segment, own)
-		return func() { h.Join(one) }, err
+		return func() { bm25.JoinHighlighters(h, one) }, err
 	})
 	if err != nil {
 		return nil, err

@@ -53,11 +53,11 @@ func TestTheFirstFailureSticksUntilTheSearchEnds(t *testing.T) {
 }
 
 func TestARoundHasABoundThatLoadIgnores(t *testing.T) {
-	s := newSample(t, 1, "", maxRound, 100)
+	s := newSample(t, 1, "", maxRound+1, 100)
 	var f Fetcher
 	f.Begin(t.Context(), open(t, bytes.NewReader(s.file), Options{}))
 	if !f.Want(s.blocks[0], keepBytes) || f.Want(s.blocks[1], keepBytes) {
-		t.Error("a round does not hold exactly maxRound bytes")
+		t.Error("a round does not hold its first block, of any size, and no more")
 	}
 	got := Load[[]byte](&f, s.blocks[1], keepBytes)
 	if err := f.End(); err != nil || !bytes.Equal(*got, s.contents[1]) {
