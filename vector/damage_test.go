@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"path/filepath"
@@ -15,13 +16,17 @@ import (
 	"github.com/tarn/tarn/internal/faulttest"
 )
 
-// searchAll opens a file and goes through all of its lists.
-func searchAll(ctx context.Context, src io.ReaderAt, size int) ([]Hit, error) {
-	r, err := Open(ctx, src, int64(size), ReaderOptions{Cache: archive.NewCache(0)})
-	if err != nil {
-		return nil, err
+// searchAll opens a file and goes through all of its lists, without their sketches and then with.
+func searchAll(ctx context.Context, src io.ReaderAt, size int) (hits []Hit, err error) {
+	r, err := Open(ctx, src, int64(size), ReaderOptions{Cache: archive.NewCache(1 << 20)})
+	for i := 0; i < sketchAfter && err == nil; i++ {
+		before := hits
+		hits, err = r.Search(ctx, slices.Repeat([]float32{1}, r.Info().Dimension), SearchOptions{Probes: everyList})
+		if err == nil && i > 0 && !slices.Equal(hits, before) {
+			err = fmt.Errorf("the hits were %v before", before)
+		}
 	}
-	return r.Search(ctx, slices.Repeat([]float32{1}, r.Info().Dimension), SearchOptions{Probes: everyList})
+	return hits, err
 }
 
 func refused(err error) bool {

@@ -13,17 +13,18 @@ func (e flatEncoding) decode(_ int, ids []int64, data []byte) (list, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := matrix{values, e.dimension}
-	low, high := rows.bounds()
-	g, codes := newGrid(low, high, codewords-1), data[:len(values)]
-	g.round(codes, rows)
-	return newSketch(e.metric, ids, flatRows{rows}, g, codes), nil
+	return &rowList{metric: e.metric, dimension: e.dimension, ids: ids, rows: &flatRows{matrix{values, e.dimension}}}, nil
 }
 
 type flatRows struct{ matrix }
 
-func (r flatRows) vector(i int, _ []float32) []float32 { return r.row(i) }
+func (r *flatRows) vector(i int, _ []float32) []float32 { return r.row(i) }
 
-func (r flatRows) memory(i int) []byte { return bytesOf(r.row(i)) }
+func (r *flatRows) memory(i int) []byte { return bytesOf(r.row(i)) }
 
-func (r flatRows) size() int { return 4 * len(r.values) }
+func (r *flatRows) rounded() (grid, []byte) {
+	low, high := r.bounds()
+	g, codes := newGrid(low, high, codewords-1), make([]byte, len(r.values))
+	g.round(codes, r.matrix)
+	return g, codes
+}

@@ -65,7 +65,7 @@ func TestAtTheLimits(t *testing.T) {
 			size, err := w.WriteTo(out)
 			check(t, err)
 
-			r, err := Open(t.Context(), file, size, ReaderOptions{Cache: archive.NewCache(0)})
+			r, err := Open(t.Context(), file, size, ReaderOptions{Cache: archive.NewCache(64 << 20)})
 			check(t, err)
 			for _, id := range []int{0, c.rows / 2, c.rows - 1} {
 				if hits := find(t, r, row(id), SearchOptions{Limit: 1, Probes: 2}); hits[0].RowID != int64(id) {

@@ -88,11 +88,11 @@ func splitList(h *header, e entry, data []byte) (ids []int64, codes []byte, err 
 	return ids, codes, nil
 }
 
-// A list is the rows around one centroid, ready to be searched. It never changes.
+// A list is the rows around one centroid, ready to be searched. It is safe for concurrent use.
 type list interface {
 	// scan offers the rows to a search.
 	scan(s *search)
-	// size returns the bytes that it holds.
+	// size returns the bytes that it may come to hold, beside those that it was decoded from.
 	size() int
 }
 
@@ -101,5 +101,6 @@ type encoding interface {
 	// encode returns the codes of some rows of a list, in the piece's memory. Unless they are its
 	// last rows, they are a multiple of lanes. Calls for different pieces may run at once.
 	encode(number int, p *piece) []byte
+	// decode may change codes, and keep them.
 	decode(number int, ids []int64, codes []byte) (list, error)
 }

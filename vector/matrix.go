@@ -73,16 +73,6 @@ func (m matrix) blocks() []float32 {
 // blockIndex returns where a row's first item is among blocks. The others follow, lanes apart.
 func blockIndex(row, items int) int { return row/lanes*lanes*items + row%lanes }
 
-// transpose copies some rows of bytes so that each column is in one piece.
-func transpose(dst, src []byte, rows int) {
-	columns := len(src) / rows
-	for i := range rows {
-		for j, code := range src[i*columns:][:columns] {
-			dst[j*rows+i] = code
-		}
-	}
-}
-
 // normalize scales v to length 1, unless it is all zeros.
 func normalize(v []float32) {
 	sum := dot(v, v)
@@ -118,10 +108,16 @@ func littleEndian(values []float32) []byte {
 	return data
 }
 
-// decodeFloats decodes and checks stored values, which may be differences between vectors.
+// alignedBytes returns n bytes that end where a float could, and if they are many, a cache line.
+func alignedBytes(n int) []byte {
+	data := bytesOf(make([]float32, roundUp(n, 64)/4))
+	return data[len(data)-n:]
+}
+
+// decodeFloats turns aligned bytes into the floats that they stand for, in place, and checks those.
+// They may be differences between vectors.
 func decodeFloats(data []byte) ([]float32, error) {
-	values := make([]float32, len(data)/4)
-	copy(bytesOf(values), data)
+	values := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4)
 	littleEndian(values)
 	return values, checkValues(values, 4*MaxValue)
 }

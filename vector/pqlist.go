@@ -46,7 +46,7 @@ type pqList struct {
 	extent float32   // the greatest magnitude in own
 }
 
-func (l *pqList) size() int { return 8*len(l.ids) + 4*len(l.own) + len(l.codes) + 4*len(l.anchor) }
+func (l *pqList) size() int { return 8*len(l.ids) + 4*len(l.own) + 4*len(l.anchor) }
 
 func (l *pqList) scan(s *search) {
 	p, n := &s.tables, len(l.ids)

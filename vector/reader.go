@@ -123,7 +123,7 @@ func (r *Reader) read(ctx context.Context, offset, size int64) (data []byte, err
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	data = make([]byte, size)
+	data = alignedBytes(int(size))
 	n, err := archive.ReadAt(ctx, r.src, data, offset)
 	switch {
 	case n == len(data):
@@ -173,6 +173,6 @@ func (r *Reader) readList(ctx context.Context, number int) (l list, err error) {
 	if err != nil {
 		return nil, corruptf("list %d, at byte %d: %v", number, e.Offset, err)
 	}
-	r.shelf.Put(e.Offset, l, l.size())
+	r.shelf.Put(e.Offset, l, len(data)+l.size())
 	return l, nil
 }

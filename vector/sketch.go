@@ -5,18 +5,8 @@ import (
 	"slices"
 )
 
-// vectors are the rows of a list.
-type vectors interface {
-	// vector returns a row, for which it may use room.
-	vector(i int, room []float32) []float32
-	// memory returns where a row is.
-	memory(i int) []byte
-	// size returns the bytes that they hold.
-	size() int
-}
-
-// A sketch is a list of ivf-flat or ivf-sq. Memory is slower than arithmetic, so a search goes
-// through four bits of each value, and scores only the rows that those cannot rule out.
+// A sketch has four bits of each value in a list. Memory is slower than arithmetic, so a search
+// goes through those, and scores only the rows that they cannot rule out.
 //
 // With m the middle of the rows, the distance from a query q to a row x is
 //
@@ -26,8 +16,6 @@ type vectors interface {
 // The last term is taken from the sketch, and the most that it can be wrong by is allowed for.
 type sketch struct {
 	metric  Metric
-	ids     []int64
-	rows    vectors
 	cells   grid // of x - m, with 16 codes
 	middle  []float32
 	nibbles []byte    // in blocks
@@ -41,20 +29,21 @@ type sketch struct {
 
 const middleCell = 7.5
 
-// batchRows is how many rows are fetched from memory at once.
-var batchRows = 8
+func sketchSize(rows, dimension int) int {
+	return roundUp(rows, lanes)*(4+roundUp(dimension, 2*quad)/2) + 3*4*dimension
+}
 
-// newSketch takes the rows' codes in a grid that has 256, a row at a time.
-func newSketch(metric Metric, ids []int64, rows vectors, fine grid, codes []byte) *sketch {
+func newSketch(metric Metric, rows vectors, n int) *sketch {
+	fine, codes := rows.rounded()
 	d := len(fine.step)
-	k := &sketch{metric: metric, ids: ids, rows: rows, middle: fine.at((codewords - 1) / 2.0)}
+	k := &sketch{metric: metric, middle: fine.at((codewords - 1) / 2.0)}
 	k.cells = grid{slices.Clone(fine.step), slices.Clone(fine.step)}
 	stretch(k.cells.origin, -16*middleCell)
 	stretch(k.cells.step, 16)
-	k.own = make([]float32, roundUp(len(ids), lanes))
+	k.own = make([]float32, roundUp(n, lanes))
 	k.nibbles = make([]byte, len(k.own)*roundUp(d, 2*quad)/2)
 	offset, point, coarse := make([]float32, d), make([]float32, d), make([]byte, roundUp(d, 2*quad))
-	for i := range ids {
+	for i := range n {
 		clear(coarse[copy(coarse, codes[i*d:][:d]):])
 		k.spread = max(k.spread, k.pack(i, coarse))
 		subtract(offset, rows.vector(i, offset), k.middle)
@@ -85,10 +74,6 @@ func (k *sketch) pack(row int, codes []byte) float32 {
 	return float32(sum) + float32(len(codes))/2
 }
 
-func (k *sketch) size() int {
-	return k.rows.size() + 8*len(k.ids) + len(k.nibbles) + 4*len(k.own) + 16*len(k.middle)
-}
-
 // estimate sets the rough distances, and returns a floor: a row's distance is at least their sum.
 func (k *sketch) estimate(s *search) (floor float32) {
 	v := s.spare
@@ -112,38 +97,4 @@ func (k *sketch) estimate(s *search) (floor float32) {
 	nibbleDots(s.rough, k.own, k.nibbles, s.weights, factor*unit)
 	slack := max(factor, -factor)*(size*k.reach+unit*halfStep*k.spread) + 2*float32(len(v)+8)*roundoff*extent
 	return toMiddle - factor*unit*middleCell*float32(sum) - slack
-}
-
-func (k *sketch) scan(s *search) {
-	if s.sparse {
-		s.near = s.appendAllowed(s.near[:0], k.ids)
-		for batch := range slices.Chunk(s.near, batchRows) {
-			k.score(s, batch)
-		}
-		return
-	}
-	floor := k.estimate(s)
-	near := s.atMost(s.best.worst-floor, len(k.ids))
-	batch := near[:0]
-	for _, i := range near {
-		if s.rough[i] > s.best.worst-floor || !s.allows(k.ids[i]) {
-			continue
-		}
-		if batch = append(batch, i); len(batch) == batchRows {
-			k.score(s, batch)
-			batch = batch[:0]
-		}
-	}
-	k.score(s, batch)
-}
-
-func (k *sketch) score(s *search, rows []int32) {
-	for _, i := range rows {
-		prefetch(k.rows.memory(int(i)))
-	}
-	for _, i := range rows {
-		if distance := k.metric.distance(s.query, k.rows.vector(int(i), s.spare)); distance <= s.best.worst {
-			s.best.offer(distance, k.ids[i])
-		}
-	}
 }

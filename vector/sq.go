@@ -65,13 +65,15 @@ func (e *sqEncoding) encode(number int, p *piece) []byte {
 }
 
 func (e *sqEncoding) decode(number int, ids []int64, data []byte) (list, error) {
-	rows := &sqRows{e.grid(number), make([]byte, len(data)), e.metric == Cosine}
+	rows := &sqRows{e.grid(number), data, e.metric == Cosine}
 	add(rows.origin, rows.origin, e.centroids.row(number))
 	d := e.centroids.dimension
-	for at := 0; at < len(data); at += lanes * d {
-		transpose(rows.codes[at:], data[at:min(at+lanes*d, len(data))], d)
+	var held []byte
+	for block := range slices.Chunk(data, lanes*d) {
+		held = append(held[:0], block...)
+		transpose(block, held, d)
 	}
-	return newSketch(e.metric, ids, rows, rows.grid, rows.codes), nil
+	return &rowList{metric: e.metric, dimension: d, ids: ids, rows: rows}, nil
 }
 
 // sqRows are points of a grid.
@@ -91,4 +93,4 @@ func (r *sqRows) vector(i int, room []float32) []float32 {
 
 func (r *sqRows) memory(i int) []byte { return r.codes[i*len(r.step):][:len(r.step)] }
 
-func (r *sqRows) size() int { return len(r.codes) + 4*len(r.origin) }
+func (r *sqRows) rounded() (grid, []byte) { return r.grid, r.codes }

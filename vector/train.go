@@ -9,10 +9,15 @@ import (
 
 // rounds has, for each round of training, how many rows it looks at for each centroid. Early rounds
 // move the centroids far, and need few. More rows or rounds take longer, for a little more recall.
-var rounds = []int{32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 64, 64, 64, 256}
+var rounds = slices.Concat(slices.Repeat([]int{32}, 12), []int{64, 64, 64, 256})
 
-// seedsPerCentroid is how many rows there are to choose each first centroid from.
-var seedsPerCentroid = 8
+const (
+	// seedsPerCentroid is how many rows there are to choose each first centroid from.
+	seedsPerCentroid = 8
+	// A centroid is idle if the average one draws idleRatio times its rows. A lower ratio makes
+	// the lists more even, so that a probe costs less and finds less.
+	idleRatio = 16
+)
 
 // A trainer finds centroids for some rows of a source, by Lloyd's k-means on growing samples.
 type trainer struct {
@@ -76,8 +81,8 @@ func (t *trainer) train(ctx context.Context, k int) (matrix, error) {
 		if err != nil {
 			return matrix{}, err
 		}
-		if round < len(rounds)-2 {
-			revive(centroids, shifts, counts, len(rows)/k/reviveShare)
+		if round < len(rounds)-2 { // A revived centroid needs two rounds to settle.
+			revive(centroids, shifts, counts, len(rows)/k/idleRatio)
 		}
 		for c, count := range counts {
 			stretch(shifts.row(c), 1/float32(max(count, 1)))
@@ -86,8 +91,6 @@ func (t *trainer) train(ctx context.Context, k int) (matrix, error) {
 	}
 	return centroids, nil
 }
-
-var reviveShare = 8
 
 // revive moves each centroid that drew fewer rows than least to where one of the busiest is. That
 // one is about to shift, so the two will share its rows.

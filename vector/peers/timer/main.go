@@ -105,6 +105,9 @@ func main() {
 	cold := time.Since(start).Seconds() / float64(r.ColdQueries)
 
 	index := open(ctx, file)
+	for _, query := range queries[:r.Passes] { // to fill the cache
+		must(index.Search(ctx, query, vector.SearchOptions{Probes: math.MaxInt}))
+	}
 	var runs []run
 	for _, s := range r.Searches {
 		opts := vector.SearchOptions{Probes: s.Probes}
