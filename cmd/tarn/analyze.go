@@ -47,7 +47,7 @@ func newAnalyze(c *console.Console) *cobra.Command {
 		},
 	}
 	a.options.addTo(cmd)
-	cmd.Flags().StringVar(&a.column, "column", "", "use the analyzer of the field `NAME` (default: the first)")
+	cmd.Flags().StringVar(&a.column, "column", "", "use the analyzer of the column `NAME` (default: the first)")
 	cmd.Flags().BoolVar(&a.asJSON, "json", false, "print a JSON object for each token")
 	return cmd
 }
@@ -83,7 +83,7 @@ func (a *analyzeCommand) print(text string, options *tokenize.Options) (err erro
 			return err
 		}
 	} else if len(options.Fields) > 1 {
-		a.Remark("as the field %q reads it; --column chooses another", field.Name)
+		a.Remark("as the column %q reads it; --column chooses another", field.Name)
 	}
 
 	var rows [][]string

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/input"
@@ -25,8 +23,6 @@ type build struct {
 	span   shardset.Span // of the writer's rows
 	floor  int64         // the highest id in the archives before
 	fields []engine.Field
-
-	sawBadText, sawColors bool
 }
 
 // run reads the whole input, and commits the archives.
@@ -77,22 +73,9 @@ func (b *build) add(ctx context.Context, row *input.Row) error {
 	b.fields = b.fields[:0]
 	for _, v := range row.Values {
 		b.fields = append(b.fields, engine.Field{Name: v.Column, Text: v.Text, Literal: v.Literal})
-		b.remarkOnText(v.Text)
 	}
 	b.span.Add(id)
 	return b.writer.AddFields(id, b.fields...)
-}
-
-// remarkOnText points out, once each, what would make words hard to find.
-func (b *build) remarkOnText(text string) {
-	if !b.sawBadText && !utf8.ValidString(text) {
-		b.sawBadText = true
-		b.Remark("%s: bytes that are not UTF-8 are read as U+FFFD, here and below; iconv converts other encodings", b.in.Place())
-	}
-	if !b.sawColors && strings.Contains(text, "\x1b[") {
-		b.sawColors = true
-		b.Remark("%s: terminal colour codes are indexed as part of the words that they touch; remove them to find those words", b.in.Place())
-	}
 }
 
 func (b *build) writeArchive(ctx context.Context) error {

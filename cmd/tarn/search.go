@@ -45,7 +45,7 @@ not this syntax is searched for as words:
 
   lake paimon      either word         "data lake"     a phrase
   +lake -draft     must, must not      "data lake"~2   a loose phrase
-  a AND (b OR c)   also NOT            title:lake      in one field
+  a AND (b OR c)   also NOT            title:lake      in one column
   run*  app?e      patterns            colour~1        one edit away
   lake^2           twice the weight
 
@@ -63,7 +63,7 @@ The QUERY "-" is read from standard input.`,
 	flags.SortFlags = false
 	flags.IntVarP(&s.options.Limit, "limit", "n", 10, "show the best `N` rows")
 	flags.Func("after", "show the page after the hit `SCORE:ROW_ID`", s.setAfter)
-	flags.StringVar(&s.column, "column", "", "search only the field `NAME`")
+	flags.StringVar(&s.column, "column", "", "search only the column `NAME`")
 	flags.Func("min-score", "keep only scores above `S`", s.setMinScore)
 	flags.StringVar(&s.preFilter, "pre-filter", "", "allow only the row ids in `FILE`: one a line, or a .roaring bitmap")
 	flags.StringVar(&s.deleted, "deleted", "", "leave out the row ids in `FILE`")
@@ -72,7 +72,7 @@ The QUERY "-" is read from standard input.`,
 	flags.BoolVar(&s.explain, "explain", false, "show how the query was read, and what each score is made of")
 	flags.BoolVar(&s.stats, "stats", false, "report reads, rounds, bytes and cache hits")
 	flags.BoolVar(&s.asJSON, "json", false, "print a JSON object for each hit, with its whole stored row")
-	flags.BoolVar(&s.snippets, "snippets", false, "with --json, add each matching field's snippet as HTML")
+	flags.BoolVar(&s.snippets, "snippets", false, "with --json, add each matching column's snippet as HTML")
 	s.table.addTo(cmd)
 	s.hybrid.addTo(cmd)
 	return cmd

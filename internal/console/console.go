@@ -106,23 +106,26 @@ func (c *Console) JSON(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return c.writeEscaped(line.Bytes())
+	return c.JSONLine(line.Bytes())
 }
 
-// writeEscaped escapes what JSON allows raw in a string but a terminal may
-// obey: DEL, the C1 controls, and the marks that reorder a line.
-func (c *Console) writeEscaped(line []byte) error {
-	obeyed := func(r rune) bool {
-		return r >= 0x7f && (r <= 0x9f || r == utf8.RuneError || unicode.Is(unicode.Bidi_Control, r))
-	}
-	for {
-		i := bytes.IndexFunc(line, obeyed)
-		if i < 0 {
-			_, err := c.Out.Write(line)
-			return err
+// JSONLine writes a line that is JSON already, and ends it if it has no end. It escapes what JSON
+// allows raw in a string but a terminal may obey: DEL, the C1 controls, and the marks that reorder a line.
+func (c *Console) JSONLine(line []byte) error {
+	line = bytes.TrimSuffix(line, []byte("\n"))
+	written := 0
+	for i := 0; i < len(line); {
+		if line[i] < 0x7f {
+			i++
+			continue
 		}
 		r, size := utf8.DecodeRune(line[i:])
-		fmt.Fprintf(c.Out, `%s\u%04x`, line[:i], r)
-		line = line[i+size:]
+		if r <= 0x9f || r == utf8.RuneError || unicode.Is(unicode.Bidi_Control, r) {
+			fmt.Fprintf(c.Out, `%s\u%04x`, line[written:i], r)
+			written = i + size
+		}
+		i += size
 	}
+	_, _ = c.Out.Write(line[written:]) // its error comes again below
+	return c.Out.WriteByte('\n')
 }

@@ -165,8 +165,10 @@ func (j *jsonReader) unquote(quoted []byte) []byte {
 	if bytes.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
 	}
-	// The only error left is invalid UTF-8, which has become U+FFFD.
-	j.unquoted, _ = jsontext.AppendUnquote(j.unquoted[:0], quoted)
+	var err error
+	if j.unquoted, err = jsontext.AppendUnquote(j.unquoted[:0], quoted); err != nil {
+		j.remarkOnText(string(quoted)) // the only error left is invalid UTF-8, which has become U+FFFD
+	}
 	return j.unquoted
 }
 

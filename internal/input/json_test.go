@@ -42,3 +42,9 @@ func TestJSONFaultsNameTheirLine(t *testing.T) {
 	readOne(t, "a.jsonl", `{"n": 1}`, Options{}).wantError(t, "no column holds text")
 	readOne(t, "a.jsonl", "", Options{}).wantError(t, "a.jsonl: there are no rows")
 }
+
+func TestTextThatIsNotUTF8IsPointedOut(t *testing.T) {
+	for _, text := range []string{"caf\xe9", "caf\xe9\\n"} {
+		readOne(t, "a.jsonl", `{"text": "`+text+`"}`, Options{}).wantRemark(t, "a.jsonl:1: bytes that are not UTF-8")
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
@@ -40,6 +42,8 @@ type scan struct {
 	rows    int64
 	loaded  []document // of the files to come
 	skipped []string   // binary files in folders
+
+	sawBadText, sawColors bool
 }
 
 func (s *scan) run(ctx context.Context) error {
@@ -127,8 +131,21 @@ func (s *scan) add(c *column, text string, literal bool) error {
 		}
 		s.row.Values = append(s.row.Values, Value{Column: c.field, Text: text, Literal: literal})
 		s.row.HasText = s.row.HasText || c.indexed
+		s.remarkOnText(text)
 	}
 	return nil
+}
+
+// remarkOnText points out, once each, what would make words hard to find.
+func (s *scan) remarkOnText(text string) {
+	if !s.sawBadText && !utf8.ValidString(text) {
+		s.sawBadText = true
+		s.remark("%s: bytes that are not UTF-8 are read as U+FFFD, here and below; iconv converts other encodings", s.place())
+	}
+	if !s.sawColors && strings.Contains(text, "\x1b[") {
+		s.sawColors = true
+		s.remark("%s: terminal colour codes are indexed as part of the words that they touch; remove them to find those words", s.place())
+	}
 }
 
 // endRow delivers the row, which took up size bytes.
