@@ -7,10 +7,13 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/tarn/tarn/query"
 )
 
 // clientTables are what capi/clients/bench.py times through C and Java. On jieba and ngram they have only
-// the classes that mean the same to paimon-ftindex, which matches spaces on one and ignores order on the other.
+// the classes that mean the same to paimon-ftindex, which indexes punctuation on one and ignores order on the other.
 var clientTables = []struct {
 	table
 	rows int // if not 0, only the first so many
@@ -19,9 +22,15 @@ var clientTables = []struct {
 	{table{name: "shapes", data: shardData, analysis: english, classes: named("and-of-ors must-and-should must-not fuzzy-1 fuzzy-2")}, 0},
 	{table{name: "10000", data: shardData, analysis: english, classes: textClasses}, 10_000},
 	{table{name: "100", data: shardData, analysis: english, classes: textClasses}, 100},
-	{table{name: "jieba", data: chineseData, analysis: jieba, classes: []class{textTerm, textPhrase}}, 0},
+	{table{name: "jieba", data: chineseData, analysis: jieba, classes: []class{textTerm, unbrokenPhrase}}, 0},
 	{table{name: "ngram", data: shardData, analysis: ngram, classes: []class{textTerm, textAnd}}, 0},
 }
+
+var unbrokenPhrase = class{name: "unbroken-phrase", draw: func(r *row) query.Query {
+	text := r.adjacent(2, 4)
+	r.lacking = r.lacking || strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsLetter(c) })
+	return phrase(text)
+}}
 
 func named(names string) []class {
 	return slices.DeleteFunc(slices.Concat(shapeClasses, expansionClasses), func(c class) bool {
