@@ -6,19 +6,19 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/tarn/tarn/internal/predicate"
 	"github.com/tarn/tarn/scalar"
 )
 
 func Example() {
-	ctx, year := context.Background(), scalar.TypeOf("INT")
+	ctx := context.Background()
+	year := scalar.Column{Name: "year", Type: "INT"}
 	w, err := scalar.NewWriter(ctx, scalar.BTree, year, scalar.WriterOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer w.Close()
-	for _, v := range []scalar.Value{scalar.Int(2021), scalar.Int(1999), {}, scalar.Int(2024)} {
-		if err := w.Append(v); err != nil {
+	for _, value := range []any{2021, 1999, nil, 2024} {
+		if err := w.Add(value); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -32,11 +32,18 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(index.Where(ctx, "year", predicate.Tree(scalar.Not(scalar.Less("year", 2020))))) // row 2 is null
+	rows, err := index.Where(ctx, scalar.Not(scalar.Less("year", 2020))) // row 2 is null
+	fmt.Println(rows, err)
 	// Output: {0,3} <nil>
 }
 
 func ExampleParse() {
 	fmt.Println(scalar.Parse("year between 2020 and 2024 or lang in ('en','de')"))
 	// Output: year BETWEEN 2020 AND 2024 OR lang IN ('en', 'de') <nil>
+}
+
+func ExampleIn() {
+	languages := []string{"en", "it's"}
+	fmt.Println(scalar.And(scalar.In("lang", languages...), scalar.Less("price", scalar.Number("19.99"))))
+	// Output: lang IN ('en', 'it''s') AND price < 19.99
 }

@@ -77,9 +77,11 @@ func checkAgainstScan(t *testing.T, r *rand.Rand, index *scalarindex.Reader, typ
 				}
 			}
 		}
-		if got := must(index.Where(t.Context(), "x", predicate.Tree(must(scalar.Parse(p.String()))))).ToArray(); !slices.Equal(got, want) {
+		got := must(index.Where(t.Context(), "x", must(predicate.Parse(p.String()))))
+		if !slices.Equal(got.ToArray(), want) {
 			t.Fatalf("%s: got %v, want %v", p, got, want)
 		}
+		got.RemoveRange(1, 50) // which must not reach the cache
 		c := must(predicate.Bind(predicate.Tree(p), map[string]predicate.Type{"x": typ})).Condition
 		if c == nil {
 			continue

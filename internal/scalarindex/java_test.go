@@ -5,7 +5,6 @@ package scalarindex_test
 import (
 	"bufio"
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -17,14 +16,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tarn/tarn/archive"
 	"github.com/tarn/tarn/internal/predicate"
 	"github.com/tarn/tarn/internal/scalarindex"
 	"github.com/tarn/tarn/internal/wheretest"
 	"github.com/tarn/tarn/scalar"
 )
 
-// startJava returns what sends a command to peers/ScalarPeer.java, which .ci/scalar puts on the CLASSPATH.
+// startJava returns what sends a command to scalar/peers/ScalarPeer.java, which .ci/scalar puts on the CLASSPATH.
 func startJava(t testing.TB) func(words ...any) string {
 	cmd := exec.Command("java", "-Xmx3g", "ScalarPeer")
 	cmd.Stderr = os.Stderr
@@ -62,6 +60,8 @@ func predicateOf(operator string, values []any) scalar.Predicate {
 		return scalar.Greater("x", values[0])
 	case "BETWEEN":
 		return scalar.Between("x", values[0], values[1])
+	case "STARTS":
+		return scalar.Like("x", values[0].(string)+"%")
 	case "IN":
 		return scalar.In("x", values...)
 	}
@@ -108,84 +108,3 @@ func TestPeerJavaAndTarnReadEachOther(t *testing.T) {
 	})
 }
 
-// BenchmarkBesideJava prints a table. Each side builds its own file of 10 million random INTs
-// and queries that. Every figure is the best of some rounds, so both sides are warm.
-func BenchmarkBesideJava(b *testing.B) {
-	const rows = 10_000_000
-	typ := predicate.TypeOf("INT")
-	for kind, distinct := range map[scalarindex.Kind]int{scalarindex.BTree: rows, scalarindex.Bitmap: 1000, scalarindex.RangeBitmap: 100_000} {
-		b.Run(string(kind), func(b *testing.B) {
-			java, r, path := startJava(b), rand.New(rand.NewPCG(1, 2)), filepath.Join(b.TempDir(), "index")
-			values := make([]int32, rows)
-			for i := range values {
-				values[i] = int32(r.IntN(distinct))
-			}
-			must(0, os.WriteFile(path+".values", must(binary.Append(nil, binary.BigEndian, values)), 0o600))
-			java("format", kind, typ, rows)
-			builds := 3
-			if kind == scalarindex.RangeBitmap { // one is so long that Java warms up within it
-				builds = 1
-			}
-			report := func(task string, rounds, each int, ours func() uint64, theirs func() (time.Duration, uint64)) {
-				tarn, peer := time.Hour, time.Hour
-				for range rounds {
-					start := time.Now()
-					found := ours()
-					tarn = min(tarn, time.Since(start))
-					took, theirFound := theirs()
-					if peer = min(peer, took); found != theirFound {
-						b.Fatalf("%s: Tarn finds %d rows, and Java %d", task, found, theirFound)
-					}
-				}
-				fmt.Printf("| %s | %s | %v | %v | %.1fx |\n", kind, task, tarn/time.Duration(each), peer/time.Duration(each), float64(peer)/float64(tarn))
-			}
-
-			report("build", builds, 1, func() uint64 {
-				w, out := must(scalarindex.NewWriter(b.Context(), kind, typ, scalarindex.WriterOptions{})), must(os.Create(path))
-				defer w.Close()
-				defer out.Close()
-				for _, v := range values {
-					must(0, w.Append(predicate.Int(int64(v))))
-				}
-				must(w.WriteTo(out))
-				return 0
-			}, func() (time.Duration, uint64) {
-				var sorting, writing time.Duration
-				must(fmt.Sscan(java("time-write", path+"-java", path+".values"), &sorting, &writing))
-				b.Logf("Java sorted in %v and wrote in %v", sorting, writing)
-				return sorting + writing, 0
-			})
-
-			file := must(os.Open(path))
-			defer file.Close()
-			// The cache is as large as Java's.
-			index := must(scalarindex.Open(b.Context(), kind, typ, file, must(file.Stat()).Size(), scalarindex.ReaderOptions{Cache: archive.NewCache(128 << 20)}))
-			java("open", path+"-java")
-			points := map[scalarindex.Kind]int{scalarindex.BTree: 20_000, scalarindex.Bitmap: 1000, scalarindex.RangeBitmap: 40}[kind]
-			for _, task := range []struct {
-				name, operator       string
-				each, queries, width int
-			}{
-				{"point", "=", 1, points, 0}, {"IN of 20", "IN", 20, points / 20, 0},
-				{"range of 1%", "BETWEEN", 2, 10, distinct / 100}, {"range of 50%", "BETWEEN", 2, 1, distinct / 2},
-			} {
-				var literals []any
-				for len(literals) < task.each*task.queries {
-					v := r.IntN(distinct - task.width)
-					if literals = append(literals, v); task.width > 0 {
-						literals = append(literals, v+task.width-1)
-					}
-				}
-				report(task.name, 5, task.queries, func() (found uint64) {
-					for some := range slices.Chunk(literals, task.each) {
-						found += must(index.Where(b.Context(), "x", predicate.Tree(predicateOf(task.operator, some)))).GetCardinality()
-					}
-					return found
-				}, func() (took time.Duration, found uint64) {
-					must(fmt.Sscan(java(append([]any{"time-find", task.operator, task.each}, literals...)...), &took, &found))
-					return took, found
-				})
-			}
-		})
-	}
-}

@@ -14,17 +14,13 @@ import (
 	"github.com/tarn/tarn/internal/predicate"
 )
 
-// WriterOptions say how an index is built. The zero value gives Paimon's defaults.
+// WriterOptions are those of package scalar, which describes them.
 type WriterOptions struct {
-	// BlockSize is the size of a BTree's blocks (64 KiB), or of the dictionary's (16 KiB).
-	BlockSize int
-	// Compression is "none", "zstd" or "lz4", for the blocks of a BTree or bitmap index.
+	BlockSize        int
 	Compression      string
-	CompressionLevel int // of zstd
-	// Memory bounds the sort, which overflows into a file in TempDir. Zero means 400 MiB. The
-	// rows of one value, and 4 bytes for each row of a range bitmap, are held beside it.
-	Memory  int64
-	TempDir string
+	CompressionLevel int
+	Memory           int64
+	TempDir          string
 }
 
 // A Writer builds one index file from the values of rows 0, 1, 2 and so on.

@@ -25,10 +25,10 @@ import org.apache.paimon.types.DecimalType;
 import org.apache.paimon.utils.Range;
 
 import java.io.BufferedReader;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +37,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
@@ -50,9 +51,16 @@ public final class ScalarPeer {
     private DataType type;
     private Options options;
     private int rows;
-    private BiFunction<String, List<Object>, Found> reader;
+    private Callable<Reader> opener;
+    private Reader warm;
 
     private record Found(long count, Iterable<? extends Number> rows) {}
+
+    private record Reader(Closeable source, BiFunction<String, List<Object>, Found> find) implements Closeable {
+        public void close() throws IOException {
+            source.close();
+        }
+    }
 
     public static void main(String[] args) throws Exception {
         ScalarPeer peer = new ScalarPeer();
@@ -80,36 +88,57 @@ public final class ScalarPeer {
                 List<Integer> sorted = IntStream.range(0, rows).boxed().sorted(Comparator.comparing(values::get, order)).toList();
                 write(first, values::get, i -> values.get(sorted.get(i)), sorted::get);
             }
-            case "time-write" -> { // FILE FILE-OF-INT32S; gives the nanoseconds of sorting and of writing
-                int[] values = new int[rows];
-                ByteBuffer.wrap(Files.readAllBytes(Path.of(rest.get(0)))).asIntBuffer().get(values);
-                long start = System.nanoTime();
-                long[] pairs = new long[kind.equals("range-bitmap") ? 0 : rows];
-                Arrays.setAll(pairs, row -> (long) values[row] << 32 | row);
-                Arrays.sort(pairs);
-                long sorted = System.nanoTime();
-                write(first, row -> values[row], i -> (int) (pairs[i] >> 32), i -> (int) pairs[i]);
-                return (sorted - start) + " " + (System.nanoTime() - sorted);
+            case "time-write" -> { // FILE FILE-OF-LINES; gives the nanoseconds of sorting and writing
+                List<Object> values = values(Files.readAllLines(Path.of(rest.get(0))));
+                return values.get(0) instanceof Integer ? timeIntegers(first, values) : timeStrings(first, values);
             }
-            case "open" -> open(first);
+            case "open" -> opener = opener(first);
             case "find" -> { // OPERATOR VALUE...
                 List<Long> found = new ArrayList<>();
-                reader.apply(first, values(rest)).rows().forEach(row -> found.add(row.longValue()));
+                try (Reader reader = opener.call()) {
+                    reader.find().apply(first, values(rest)).rows().forEach(row -> found.add(row.longValue()));
+                }
                 return found.toString().replace(",", "");
             }
-            case "time-find" -> { // OPERATOR VALUES-IN-A-QUERY VALUE...; gives nanoseconds and rows
+            case "time-warm", "time-cold" -> { // OPERATOR VALUES-IN-A-QUERY VALUE...; gives nanoseconds and rows
                 int each = Integer.parseInt(rest.get(0));
                 List<Object> values = values(rest.subList(1, rest.size()));
+                boolean cold = command.equals("time-cold");
+                if (warm == null) {
+                    warm = opener.call();
+                }
                 long count = 0;
                 long start = System.nanoTime();
                 for (int i = 0; i < values.size(); i += each) {
-                    count += reader.apply(first, values.subList(i, i + each)).count();
+                    try (Reader fresh = cold ? opener.call() : null) {
+                        count += (cold ? fresh : warm).find().apply(first, values.subList(i, i + each)).count();
+                    }
                 }
                 return (System.nanoTime() - start) + " " + count;
             }
             default -> throw new IllegalArgumentException(command);
         }
         return "done";
+    }
+
+    private long timeIntegers(String file, List<Object> boxed) throws IOException {
+        int[] values = boxed.stream().mapToInt(value -> (Integer) value).toArray();
+        long start = System.nanoTime();
+        long[] pairs = new long[kind.equals("range-bitmap") ? 0 : rows];
+        Arrays.setAll(pairs, row -> (long) values[row] << 32 | row);
+        Arrays.sort(pairs);
+        write(file, row -> values[row], i -> (int) (pairs[i] >> 32), i -> (int) pairs[i]);
+        return System.nanoTime() - start;
+    }
+
+    private long timeStrings(String file, List<Object> values) throws IOException {
+        record Pair(BinaryString value, int row) {}
+        long start = System.nanoTime();
+        Pair[] pairs = new Pair[kind.equals("range-bitmap") ? 0 : rows];
+        Arrays.setAll(pairs, row -> new Pair((BinaryString) values.get(row), row));
+        Arrays.sort(pairs, Comparator.comparing(Pair::value));
+        write(file, values::get, i -> pairs[i].value(), i -> pairs[i].row());
+        return System.nanoTime() - start;
     }
 
     private List<Object> values(List<String> texts) {
@@ -156,24 +185,28 @@ public final class ScalarPeer {
         Files.write(Path.of(file + ".meta"), writer.finish().get(0).meta());
     }
 
-    private void open(String file) throws IOException {
+    /** Each reader has an empty cache of its own. */
+    private Callable<Reader> opener(String file) throws IOException {
         org.apache.paimon.fs.Path path = new org.apache.paimon.fs.Path(file);
         long size = Files.size(Path.of(file));
         if (kind.equals("range-bitmap")) {
-            SeekableInputStream in = FILES.newInputStream(path);
-            FileIndexReader index = new RangeBitmapFileIndex(type, options).createReader(in, 0, (int) size);
-            reader = (operator, values) -> {
-                var found = ((BitmapIndexResult) visit(index, operator, values)).get();
-                return new Found(found.getCardinality(), (Iterable<Integer>) found::iterator);
+            return () -> {
+                SeekableInputStream in = FILES.newInputStream(path);
+                FileIndexReader index = new RangeBitmapFileIndex(type, options).createReader(in, 0, (int) size);
+                return new Reader(in, (operator, values) -> {
+                    var found = ((BitmapIndexResult) visit(index, operator, values)).get();
+                    return new Found(found.getCardinality(), (Iterable<Integer>) found::iterator);
+                });
             };
-            return;
         }
         GlobalIndexIOMeta meta = new GlobalIndexIOMeta(path, size, rows, Files.readAllBytes(Path.of(file + ".meta")));
-        GlobalIndexReader index = indexer().createReader(own -> FILES.newInputStream(own.filePath()), List.of(meta), rows,
-                List.of(new Range(0, rows - 1)), MoreExecutors.newDirectExecutorService());
-        reader = (operator, values) -> {
-            var found = visit(index, operator, values).join().orElseThrow().results();
-            return new Found(found.getLongCardinality(), found);
+        return () -> {
+            GlobalIndexReader index = indexer().createReader(own -> FILES.newInputStream(own.filePath()), List.of(meta), rows,
+                    List.of(new Range(0, rows - 1)), MoreExecutors.newDirectExecutorService());
+            return new Reader(index, (operator, values) -> {
+                var found = visit(index, operator, values).join().orElseThrow().results();
+                return new Found(found.getLongCardinality(), found);
+            });
         };
     }
 
@@ -185,6 +218,7 @@ public final class ScalarPeer {
             case "<" -> index.visitLessThan(x, values.get(0));
             case ">" -> index.visitGreaterThan(x, values.get(0));
             case "BETWEEN" -> index.visitBetween(x, values.get(0), values.get(1));
+            case "STARTS" -> index.visitStartsWith(x, values.get(0));
             case "IN" -> index.visitIn(x, values);
             default -> index.visitIsNull(x);
         };
