@@ -25,24 +25,18 @@ func Blames(err error) bool {
 // It returns the error of Open or Verify. The test must not be a parallel one.
 func (s Sample) Survive(t testing.TB, what string, forged []byte) (refusal error) {
 	t.Helper()
-	err := faulttest.Bounded(t, what, mostMemory, func() error {
+	var met error
+	refusal = faulttest.Bounded(t, what, mostMemory, func() error {
 		r, err := Open(forged)
-		if refusal = err; err != nil {
-			return nil
-		}
-		var met error
-		for _, call := range s.Calls {
-			if _, refusal = call.Do(t.Context(), r); Blames(refusal) {
-				met = fmt.Errorf("it passes Verify, but %s gives: %w", call.Name, refusal)
+		for i := 0; r != nil && i < len(s.Calls); i++ {
+			if _, err = s.Calls[i].Do(t.Context(), r); Blames(err) {
+				met = fmt.Errorf("%s gives: %w", s.Calls[i].Name, err)
 			}
 		}
-		if refusal != nil {
-			return nil
-		}
-		return met
+		return err
 	})
-	if err != nil {
-		t.Errorf("%s: %v", what, err)
+	if refusal == nil && met != nil {
+		t.Errorf("%s: it passes Verify, but %v", what, met)
 	}
 	return refusal
 }
