@@ -129,7 +129,7 @@ func TestASnapshotThatCameFirstIsKept(t *testing.T) {
 		theirs = f.Read("snapshot/snapshot-2")
 	})))
 	wantEqual(t, string(f.Read("snapshot/snapshot-2")), string(theirs))
-	wantEqual(t, []any{commit.Snapshot, find(f.text(Fast), "lake"), f.text(Fast).Unsearched()}, "[3 [0] 1]")
+	wantEqual(t, []any{commit.Snapshot, find(f.text(Fast), "lake"), f.text(Fast).Coverage().Unsearched}, "[3 [0] 1]")
 	wantEqual(t, len(must(filepath.Glob(filepath.Join(f.Dir, "manifest", "index-manifest-*")))), "1")
 
 	_, err := CreateIndex(ctx, f.Dir, racing(commitAttempts, func() { f.Commit(nil) }))
@@ -184,7 +184,7 @@ func TestTheTableIsValidWhicheverWriteFails(t *testing.T) {
 			before, count := fmt.Sprint(f.Files()), 0
 			wantValid := func() {
 				wantEqual(t, len(find(f.text(Full), "lake")), "150")
-				wantEqual(t, f.text(Fast).Unsearched(), map[int64]string{1: "150", 2: "0"}[f.open().Snapshot()])
+				wantEqual(t, f.text(Fast).Coverage().Unsearched, map[int64]string{1: "150", 2: "0"}[f.open().Snapshot()])
 			}
 			commit, err := CreateIndex(ctx, f.Dir, aroundWrites(func(_ string, write func() error) error {
 				if count++; count != failing {

@@ -10,6 +10,18 @@ import (
 	"github.com/tarn/tarn/internal/tablefile"
 )
 
+// Coverage says what the searches of a TextIndex or a VectorIndex cover.
+type Coverage struct {
+	Column string
+	Files  int // of the index, the temporary ones included
+	// Unsearched counts the rows that no search will find, because no index covers them. In a
+	// primary-key table those are the versions of keys that are waiting for a compaction.
+	Unsearched int64
+	// Reindexed counts the rows that had to be indexed again in memory, whatever the mode, because
+	// their column may have been rewritten in snapshots that have expired. CreateIndex ends that.
+	Reindexed int64
+}
+
 // indexFiles returns the files of one index of a column, in the order of their rows.
 func (t *Table) indexFiles(column *tablefile.Field, indexType string) (entries []*tablefile.IndexEntry) {
 	for _, e := range t.indexes {
@@ -25,8 +37,8 @@ func indexesColumn(e *tablefile.IndexEntry, column *tablefile.Field) bool {
 	return e.Global != nil && e.Global.FieldID == column.ID
 }
 
-// A coverage says how far some files of a global index still hold their column's values.
-type coverage struct {
+// A validity says how far some files of a global index still hold their column's values.
+type validity struct {
 	// usable has the files that answer for all their rows but the rewritten ones.
 	usable    []*tablefile.IndexEntry
 	rewritten *roaring64.Bitmap
@@ -37,8 +49,8 @@ type coverage struct {
 	outdated map[*tablefile.IndexEntry]bool
 }
 
-func (h *history) coverage(ctx context.Context, column *tablefile.Field, entries []*tablefile.IndexEntry) (*coverage, error) {
-	c := &coverage{rewritten: roaring64.New(), outdated: map[*tablefile.IndexEntry]bool{}}
+func (h *history) validity(ctx context.Context, column *tablefile.Field, entries []*tablefile.IndexEntry) (*validity, error) {
+	c := &validity{rewritten: roaring64.New(), outdated: map[*tablefile.IndexEntry]bool{}}
 	for _, e := range entries {
 		found, err := h.changesSince(ctx, column, e)
 		switch {
@@ -60,7 +72,7 @@ func (h *history) coverage(ctx context.Context, column *tablefile.Field, entries
 
 // A division sorts the rows that are not deleted by how a search finds them.
 type division struct {
-	*coverage
+	*validity
 	indexed   *roaring64.Bitmap
 	doubtful  *roaring64.Bitmap // those of the unproven files
 	unindexed *roaring64.Bitmap
@@ -70,10 +82,10 @@ func (t *Table) divide(ctx context.Context, column *tablefile.Field, entries []*
 	if d.unindexed, err = t.liveRows(ctx); err != nil {
 		return d, err
 	}
-	if d.coverage, err = t.history().coverage(ctx, column, entries); err != nil {
+	if d.validity, err = t.history().validity(ctx, column, entries); err != nil {
 		return d, err
 	}
-	d.indexed, d.doubtful = t.currentRows(d.coverage), t.rowsOf(d.unproven)
+	d.indexed, d.doubtful = t.currentRows(d.validity), t.rowsOf(d.unproven)
 	for _, rows := range []*roaring64.Bitmap{d.indexed, d.doubtful} {
 		rows.And(d.unindexed)
 		d.unindexed.AndNot(rows)
@@ -82,7 +94,7 @@ func (t *Table) divide(ctx context.Context, column *tablefile.Field, entries []*
 }
 
 // currentRows returns the rows that the usable files answer for. Some may be deleted.
-func (t *Table) currentRows(c *coverage) *roaring64.Bitmap {
+func (t *Table) currentRows(c *validity) *roaring64.Bitmap {
 	rows := t.rowsOf(c.usable)
 	rows.AndNot(c.rewritten)
 	return rows

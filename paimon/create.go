@@ -106,7 +106,7 @@ func (b *build) plan(ctx context.Context) (err error) {
 	if slices.ContainsFunc(standing, func(e *tablefile.IndexEntry) bool { return len(e.Global.ExtraFields) > 0 }) {
 		return tablefile.Unsupportedf("the column %q starts a %s index of several columns, which Tarn does not add to; use Paimon's create_global_index", column.Name, b.change.indexType)
 	}
-	covered, err := b.history().coverage(ctx, column, standing)
+	covered, err := b.history().validity(ctx, column, standing)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math"
 	"slices"
 
 	"github.com/tarn/tarn/internal/scalarindex"
@@ -15,8 +16,9 @@ import (
 // those last. It serves one goroutine.
 type history struct {
 	*loader
-	now   *Table
-	pasts map[int64]*past // nil for a snapshot that has expired
+	now         *Table
+	pasts       map[int64]*past // nil for a snapshot that has expired
+	firstWrites map[int64]int64
 }
 
 // A past is an earlier snapshot, of which each part is read when it is first needed.
@@ -26,7 +28,9 @@ type past struct {
 	indexes   map[string]bool
 }
 
-func (t *Table) history() *history { return &history{newLoader(t.location), t, map[int64]*past{}} }
+func (t *Table) history() *history {
+	return &history{newLoader(t.location), t, map[int64]*past{}, map[int64]int64{}}
+}
 
 // changes is what a history finds for one index file.
 type changes struct {
@@ -66,11 +70,32 @@ func (h *history) checkKeyType(ctx context.Context, c *changes) error {
 			continue
 		}
 		scanned, _ := c.index.Global.Scanned()
+		if h.firstWriteAfter(id) <= scanned {
+			break
+		}
 		then, err := h.past(ctx, scanned)
 		c.unproven = err != nil || then.SchemaID <= id
 		return err
 	}
 	return nil
+}
+
+// firstWriteAfter returns the first snapshot that a data file shows to be past a schema.
+func (h *history) firstWriteAfter(schema int64) int64 {
+	first, found := h.firstWrites[schema]
+	if found {
+		return first
+	}
+	first = math.MaxInt64
+	for _, g := range h.now.groups {
+		for _, f := range g.files {
+			if f.SchemaID > schema && !f.Compacted() {
+				first = min(first, f.Sequence)
+			}
+		}
+	}
+	h.firstWrites[schema] = first
+	return first
 }
 
 // checkRows looks at the files that give some rows their values, in the table as it is or was.

@@ -29,12 +29,12 @@ func TestRewrittenRowsCountAsUnindexed(t *testing.T) {
 			second := f.AppendTexts("a", "old", "old")
 			f.AddIndex("a", FullText, 0, 3, source, archiveOf(numbered(0, "old", "old", "old", "old")))
 			f.Rewrite("a", second, "new", "old")
-			wantEqual(t, []any{find(f.text(Fast), "old new"), f.text(Fast).Unsearched()}, "[[0 1] 2]")
+			wantEqual(t, []any{find(f.text(Fast), "old new"), f.text(Fast).Coverage().Unsearched}, "[[0 1] 2]")
 			wantEqual(t, []any{find(f.text(Full), "new"), len(find(f.text(Full), "old"))}, "[[2] 3]")
 			wantEqual(t, must(f.open().Indexes(ctx))[0].Unindexed, "2")
 
 			commit := f.createIndex()
-			wantEqual(t, []any{commit.Added, commit.Removed, find(f.text(Fast), "new"), f.text(Fast).Unsearched()}, "[1 1 [2] 0]")
+			wantEqual(t, []any{commit.Added, commit.Removed, find(f.text(Fast), "new"), f.text(Fast).Coverage().Unsearched}, "[1 1 [2] 0]")
 		})
 	}
 }
@@ -46,7 +46,7 @@ func TestAColumnsOwnSequenceNumberKeepsItsIndexCurrent(t *testing.T) {
 	merged := tabletest.AddFile(f.Table, "a", tabletest.Articles(0, "a", []string{"lake"}), record{"_FIRST_ROW_ID": 0, "_FILE_SOURCE": 1, "_WRITE_COLS_SEQUENCES": []int64{3, 1, 1}})
 	f.Commit([]record{tabletest.Removal(old), merged})
 	f.Expire()
-	wantEqual(t, []any{find(f.text(Fast), "lake"), f.text(Fast).Reindexed()}, "[[0] 0]")
+	wantEqual(t, []any{find(f.text(Fast), "lake"), f.text(Fast).Coverage().Reindexed}, "[[0] 0]")
 }
 
 func TestCompactionAndExpiryHideNoRewrite(t *testing.T) {
@@ -59,7 +59,7 @@ func TestCompactionAndExpiryHideNoRewrite(t *testing.T) {
 			tabletest.Compact(f.Table, "a", tabletest.Articles(0, "a", []string{"lake", "hill", "lake"}), first, second, rewritten, later)
 			state := func() []any {
 				x := f.text(Fast)
-				return []any{find(x, "lake"), find(x, "hill"), x.Unsearched(), x.Reindexed()}
+				return []any{find(x, "lake"), find(x, "hill"), x.Coverage().Unsearched, x.Coverage().Reindexed}
 			}
 			wantEqual(t, state(), "[[0] [] 2 0]")
 			f.Expire()
@@ -81,9 +81,9 @@ func TestAnArchiveThatIsBuiltAgainScoresAsBefore(t *testing.T) {
 	}
 	before := top()
 	tabletest.Compact(f.Table, "a", tabletest.Articles(150, "a", texts[150:]), indexed, f.AppendTexts("a", texts[320:]...))
-	wantEqual(t, []any{top() == before, f.text(Fast).Reindexed()}, "[true 0]")
+	wantEqual(t, []any{top() == before, f.text(Fast).Coverage().Reindexed}, "[true 0]")
 	f.Expire()
-	wantEqual(t, []any{top() == before, f.text(Fast).Reindexed()}, "[true 220]")
+	wantEqual(t, []any{top() == before, f.text(Fast).Coverage().Reindexed}, "[true 220]")
 }
 
 // The table has random appends, rewrites, compactions, expiries and index builds. Whatever
@@ -157,6 +157,11 @@ func TestAnIndexOfAnEarlierTypeIsNotAsked(t *testing.T) {
 		wantEqual(t, must(f.open().Indexes(ctx))[0].Unindexed, unindexed)
 		f.indexColumn(t, "id", scalarindex.BTree)
 	}
+	f.AppendTexts("a", "lake")
+	must(DropIndex(ctx, f.Dir, CommitOptions{Column: "id", Type: "btree", NoOtherWriters: true}))
+	f.indexColumn(t, "id", scalarindex.BTree)
+	f.Expire() // the appended file still shows that the index is the newer
+	wantEqual(t, must(f.open().Indexes(ctx))[0].Unindexed, "0")
 }
 
 func TestVectorsThatMayHaveChangedAreReadAgain(t *testing.T) {
@@ -166,5 +171,5 @@ func TestVectorsThatMayHaveChangedAreReadAgain(t *testing.T) {
 	tabletest.Compact(f.Table, "a", []vectorRow{{"a", []float32{9, 1}}, {"a", []float32{1, 1}}, {"a", []float32{2, 1}}, {"a", []float32{3, 1}}}, first, f.appendLine(1))
 	f.Expire()
 	x := must(f.open().Vector(ctx, VectorOptions{}))
-	wantEqual(t, []any{must(x.Search(ctx, []float32{9, 1}, vector.SearchOptions{Limit: 1})), x.Reindexed(), x.Unsearched()}, "[[{0 1}] 3 1]")
+	wantEqual(t, []any{must(x.Search(ctx, []float32{9, 1}, vector.SearchOptions{Limit: 1})), x.Coverage().Reindexed, x.Coverage().Unsearched}, "[[{0 1}] 3 1]")
 }

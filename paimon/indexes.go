@@ -65,7 +65,7 @@ func (t *Table) Indexes(ctx context.Context) ([]Index, error) {
 
 func (t *Table) coveredRows(ctx context.Context, h *history, column *tablefile.Field, entries []*tablefile.IndexEntry) (*roaring64.Bitmap, error) {
 	if !t.schema.HasPrimaryKey() {
-		covered, err := h.coverage(ctx, column, entries)
+		covered, err := h.validity(ctx, column, entries)
 		if err != nil {
 			return nil, err
 		}

@@ -84,13 +84,13 @@ func (x *TextIndex) addLevels(ctx context.Context, entries []*tablefile.IndexEnt
 		return err
 	}
 	for _, g := range t.groups {
-		x.unsearched += deleted.liveIn(g.files[0])
+		x.coverage.Unsearched += deleted.liveIn(g.files[0])
 	}
 	byNumber := map[int][]*level{}
 	for _, l := range levels {
 		byNumber[l.number] = append(byNumber[l.number], l)
 		for _, f := range l.files {
-			x.unsearched -= deleted.liveIn(f)
+			x.coverage.Unsearched -= deleted.liveIn(f)
 		}
 	}
 	for _, number := range slices.Sorted(maps.Keys(byNumber)) {

@@ -28,7 +28,7 @@ type planner struct {
 
 // A usableIndex is the files of one type that index one column, in the order of their rows.
 type usableIndex struct {
-	*coverage
+	*validity
 	reach []int64 // the last row of any usable file up to each
 }
 
@@ -73,7 +73,7 @@ func (p *planner) addSubject(ctx context.Context, h *history, c *predicate.Condi
 		if len(files) == 0 || !p.HasRowIDs() {
 			continue
 		}
-		covered, err := h.coverage(ctx, column, files)
+		covered, err := h.validity(ctx, column, files)
 		if err != nil {
 			return err
 		}
@@ -85,8 +85,8 @@ func (p *planner) addSubject(ctx context.Context, h *history, c *predicate.Condi
 	return nil
 }
 
-func newUsableIndex(c *coverage) *usableIndex {
-	x, reach := &usableIndex{coverage: c}, int64(0)
+func newUsableIndex(c *validity) *usableIndex {
+	x, reach := &usableIndex{validity: c}, int64(0)
 	for _, e := range c.usable {
 		reach = max(reach, e.Global.Last)
 		x.reach = append(x.reach, reach)

@@ -94,7 +94,7 @@ func TestSearchEqualsEachShardAlone(t *testing.T) {
 	all := append(slices.Clone(shards), must(engine.Open(ctx, bytes.NewReader(archiveOf(unindexed)), engine.ReaderOptions{})))
 	for mode, readers := range map[Mode][]*engine.Reader{Fast: shards, Full: all, Detail: all} {
 		x := f.text(mode)
-		wantEqual(t, x.Unsearched(), map[Mode]string{Fast: "79", Full: "0", Detail: "0"}[mode])
+		wantEqual(t, x.Coverage().Unsearched, map[Mode]string{Fast: "79", Full: "0", Detail: "0"}[mode])
 		for range 30 {
 			q := query.AnyWord("content", randomWords(random, 2))
 			var want []engine.Hit
@@ -204,7 +204,7 @@ func TestPrimaryKeyLevels(t *testing.T) {
 		opts.After = &hits[len(hits)-1]
 	}
 	wantEqual(t, keys, "[0 2 10 12 22 30 32]")
-	wantEqual(t, []int64{x.Unsearched(), must(x.table.Count(ctx)), must(x.table.Indexes(ctx))[0].Indexed}, "[4 14 11]")
+	wantEqual(t, []int64{x.Coverage().Unsearched, must(x.table.Count(ctx)), must(x.table.Indexes(ctx))[0].Indexed}, "[4 14 11]")
 	wantEqual(t, must(x.Count(ctx, query.AnyWord("", "lake"), engine.SearchOptions{PreFilter: roaring64.BitmapOf(0, 3, 6, 8), Deleted: roaring64.BitmapOf(8)})), "2")
 	_, err := x.table.Text(ctx, TextOptions{Mode: Full})
 	wantError(t, err, errors.ErrUnsupported, "only in the mode fast")

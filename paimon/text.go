@@ -35,18 +35,16 @@ type TextOptions struct {
 // A TextIndex searches one column of a Table. Each archive scores by its own statistics, as
 // in Paimon. A query needs to name no column, and any that it names means this one.
 type TextIndex struct {
-	table      *Table
-	column     *tablefile.Field
-	cache      *archive.Cache
-	layers     []layer
-	archives   int
-	unsearched int64
-	reindexed  int64
+	table    *Table
+	column   *tablefile.Field
+	cache    *archive.Cache
+	layers   []layer
+	coverage Coverage
 }
 
 // Text prepares the search of a column. It reads the deletion vectors and, unless the mode
 // is Fast, the rows that no index covers, whose temporary index stays in memory. So do the
-// archives that it builds again: see Reindexed.
+// archives that it builds again: see Coverage.Reindexed.
 func (t *Table) Text(ctx context.Context, opts TextOptions) (*TextIndex, error) {
 	x := &TextIndex{table: t, cache: opts.Cache}
 	if err := x.load(ctx, opts); err != nil {
@@ -71,6 +69,7 @@ func (x *TextIndex) load(ctx context.Context, opts TextOptions) (err error) {
 	if x.column, err = t.searchedColumn(opts.Column); err != nil {
 		return err
 	}
+	x.coverage.Column = x.column.Name
 	entries := t.indexFiles(x.column, FullText)
 	for _, other := range otherTextIndexes {
 		if len(entries) == 0 && len(t.indexFiles(x.column, other)) > 0 {
@@ -135,7 +134,7 @@ func (t *Table) shardOf(e *tablefile.IndexEntry) engine.Shard {
 func (x *TextIndex) addLayer(shards []engine.Shard, l layer) (err error) {
 	if len(shards) > 0 {
 		l.Shards, err = engine.NewShards(shards, engine.ShardOptions{Cache: x.cache})
-		x.layers, x.archives = append(x.layers, l), x.archives+len(shards)
+		x.layers, x.coverage.Files = append(x.layers, l), x.coverage.Files+len(shards)
 	}
 	return err
 }
@@ -162,13 +161,13 @@ func (x *TextIndex) addShards(ctx context.Context, entries []*tablefile.IndexEnt
 		}
 	}
 	hidden.AndNot(rows.indexed)
-	x.reindexed = int64(rows.doubtful.GetCardinality())
+	x.coverage.Reindexed = int64(rows.doubtful.GetCardinality())
 	if err := x.addLayer(shards, layer{hidden: hidden}); err != nil {
 		return err
 	}
 
 	if mode == Fast || rows.unindexed.IsEmpty() {
-		x.unsearched = int64(rows.unindexed.GetCardinality())
+		x.coverage.Unsearched = int64(rows.unindexed.GetCardinality())
 		return nil
 	}
 	options, err := t.analyzerOptions(x.column)

@@ -13,19 +13,8 @@ import (
 	"github.com/tarn/tarn/tokenize"
 )
 
-// Column returns the name of the column that is searched.
-func (x *TextIndex) Column() string { return x.column.Name }
-
-// Archives returns how many archives a search covers, the temporary ones included.
-func (x *TextIndex) Archives() int { return x.archives }
-
-// Reindexed returns how many rows Text had to index again, in memory and in every mode, because
-// their column may have been rewritten in snapshots that have expired. CreateIndex ends that.
-func (x *TextIndex) Reindexed() int64 { return x.reindexed }
-
-// Unsearched returns how many rows no search will find, because no index covers them. In a
-// primary-key table it counts the versions of keys that are waiting for a compaction.
-func (x *TextIndex) Unsearched() int64 { return x.unsearched }
+// Coverage says what a search covers.
+func (x *TextIndex) Coverage() Coverage { return x.coverage }
 
 // Options returns the options of the first archive or, if there is none, those that it would have.
 func (x *TextIndex) Options(ctx context.Context) (*tokenize.Options, error) {

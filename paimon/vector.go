@@ -28,18 +28,17 @@ type VectorOptions struct {
 
 // A VectorIndex searches one column of a data-evolution table.
 type VectorIndex struct {
-	table      *Table
-	column     *tablefile.Field
-	cache      *archive.Cache
-	entries    []*tablefile.IndexEntry
-	indexed    *roaring64.Bitmap // the live rows that the entries can answer for
-	rest       *vector.Reader    // of the other rows, if they are searched
-	unsearched int64
-	reindexed  int64
+	table    *Table
+	column   *tablefile.Field
+	cache    *archive.Cache
+	entries  []*tablefile.IndexEntry
+	indexed  *roaring64.Bitmap // the live rows that the entries can answer for
+	rest     *vector.Reader    // of the other rows, if they are searched
+	coverage Coverage
 }
 
 // Vector prepares the search of a column. It reads the deletion vectors and, unless the mode
-// is Fast, the rows that no index covers, which stay in memory. So do those that Reindexed counts.
+// is Fast, the rows that no index covers, which stay in memory. So do those that Coverage.Reindexed counts.
 func (t *Table) Vector(ctx context.Context, opts VectorOptions) (*VectorIndex, error) {
 	x := &VectorIndex{table: t, cache: opts.Cache}
 	if err := x.load(ctx, opts); err != nil {
@@ -68,9 +67,10 @@ func (x *VectorIndex) load(ctx context.Context, opts VectorOptions) (err error) 
 	if err != nil {
 		return err
 	}
-	x.entries, x.indexed, x.reindexed = rows.usable, rows.indexed, int64(rows.doubtful.GetCardinality())
+	x.entries, x.indexed = rows.usable, rows.indexed
+	x.coverage = Coverage{Column: x.column.Name, Files: len(x.entries), Reindexed: int64(rows.doubtful.GetCardinality())}
 	if mode == Fast {
-		x.unsearched = int64(rows.unindexed.GetCardinality())
+		x.coverage.Unsearched = int64(rows.unindexed.GetCardinality())
 		return x.indexInMemory(ctx, kind, rows.doubtful)
 	}
 	return x.indexInMemory(ctx, kind, roaring64.Or(rows.doubtful, rows.unindexed))
@@ -149,6 +149,7 @@ func (x *VectorIndex) indexInMemory(ctx context.Context, kind vector.Type, rows 
 	if errors.Is(err, vector.ErrEmpty) {
 		return nil
 	} else if err == nil {
+		x.coverage.Files++
 		x.rest, err = vector.Open(ctx, bytes.NewReader(file.Bytes()), size, vector.ReaderOptions{Cache: x.cache})
 	}
 	return err

@@ -77,8 +77,8 @@ func TestNearestRowsAcrossShardsAndModes(t *testing.T) {
 			if c.mode == Full { // 199 and 301 are equally near, but for rounding
 				slices.Sort(got[1:])
 			}
-			if !slices.Equal(got, c.want) || (x.Unsearched() == 5) != (c.mode == Fast) {
-				t.Errorf("%s, %+v: got %v, with %d unsearched", kind, c, got, x.Unsearched())
+			if !slices.Equal(got, c.want) || (x.Coverage().Unsearched == 5) != (c.mode == Fast) {
+				t.Errorf("%s, %+v: got %v, with %d unsearched", kind, c, got, x.Coverage().Unsearched)
 			}
 		}
 	}

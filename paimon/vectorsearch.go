@@ -13,15 +13,14 @@ import (
 	"github.com/tarn/tarn/vector"
 )
 
-// Column returns the name of the column that is searched.
-func (x *VectorIndex) Column() string { return x.column.Name }
+// Coverage says what a search covers.
+func (x *VectorIndex) Coverage() Coverage { return x.coverage }
 
-// Unsearched returns how many rows no search will find, because no index covers them.
-func (x *VectorIndex) Unsearched() int64 { return x.unsearched }
+// Unsearched is Coverage().Unsearched.
+func (x *VectorIndex) Unsearched() int64 { return x.coverage.Unsearched }
 
-// Reindexed returns how many rows Vector had to read, in every mode, because their column may
-// have been rewritten in snapshots that have expired. CreateIndex ends that.
-func (x *VectorIndex) Reindexed() int64 { return x.reindexed }
+// Reindexed is Coverage().Reindexed.
+func (x *VectorIndex) Reindexed() int64 { return x.coverage.Reindexed }
 
 // Search returns the rows nearest to a vector, best first. The filters in opts hold the table's
 // row ids, and its probes are for each index file.

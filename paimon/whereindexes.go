@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 
@@ -103,33 +104,38 @@ func (s *selection) askFileIndexes(ctx context.Context, c *predicate.Condition, 
 	return nil
 }
 
-func (s *selection) askFileIndex(ctx context.Context, c *predicate.Condition, f *dataFile, column string) (*roaring64.Bitmap, error) {
-	r, err := (*scalarindex.Reader)(nil), scalarindex.ErrNoIndex
-	location := s.dataLocation(f)
-	opts := scalarindex.ReaderOptions{Cache: s.cache, Name: location}
-	if len(f.FileIndex) > 0 {
-		r, err = scalarindex.OpenFileIndex(ctx, column, c.Type, bytes.NewReader(f.FileIndex), int64(len(f.FileIndex)), opts)
+// askFileIndex tries the indexes in a file's manifest entry, and then those beside it.
+func (s *selection) askFileIndex(ctx context.Context, c *predicate.Condition, f *dataFile, column string) (found *roaring64.Bitmap, err error) {
+	ask := func(location string, src io.ReaderAt, size int64) (*roaring64.Bitmap, error) {
+		r, err := scalarindex.OpenFileIndex(ctx, column, c.Type, src, size, scalarindex.ReaderOptions{Cache: s.cache, Name: location})
+		if err != nil {
+			return nil, err
+		}
+		return r.Select(ctx, c, scalarindex.Window{Last: f.Rows - 1, Offset: f.first})
+	}
+	data := s.dataLocation(f)
+	if err = scalarindex.ErrNoIndex; len(f.FileIndex) > 0 {
+		found, err = ask(data, bytes.NewReader(f.FileIndex), int64(len(f.FileIndex)))
 	}
 	for _, name := range f.ExtraFiles {
-		if !strings.HasSuffix(name, ".index") || !errors.Is(err, scalarindex.ErrNoIndex) {
-			continue
+		if strings.HasSuffix(name, ".index") && errors.Is(err, scalarindex.ErrNoIndex) {
+			found, err = askBeside(ctx, storage.Join(data[:strings.LastIndexAny(data, `/\`)+1], name), ask)
 		}
-		opts.Name = storage.Join(location[:strings.LastIndexAny(location, `/\`)+1], name)
-		entry, statErr := storage.Stat(ctx, opts.Name)
-		if statErr != nil {
-			return nil, statErr
-		}
-		file, openErr := storage.Open(ctx, opts.Name)
-		if openErr != nil {
-			return nil, openErr
-		}
-		defer file.Close()
-		r, err = scalarindex.OpenFileIndex(ctx, column, c.Type, file, entry.Size, opts)
 	}
+	return found, err
+}
+
+func askBeside(ctx context.Context, location string, ask func(string, io.ReaderAt, int64) (*roaring64.Bitmap, error)) (*roaring64.Bitmap, error) {
+	file, err := storage.Open(ctx, location)
 	if err != nil {
 		return nil, err
 	}
-	return r.Select(ctx, c, scalarindex.Window{Last: f.Rows - 1, Offset: f.first})
+	defer file.Close()
+	size, err := file.Size()
+	if err != nil {
+		return nil, err
+	}
+	return ask(location, file, size)
 }
 
 // matchData evaluates a MATCH by a temporary index.

@@ -92,17 +92,22 @@ func (s *searchCommand) openTable(ctx context.Context, location, text string) (s
 	if t.options, err = t.TextIndex.Options(ctx); err != nil {
 		return nil, err
 	}
-	if t.Reindexed() > 0 {
-		s.remarkOnReindexed(t.Reindexed())
+	s.remarkOnCoverage(table, t.Coverage(), "tarn table create-index")
+	return t, nil
+}
+
+// remarkOnCoverage tells of the rows that are missed or slow, and of the command that indexes them.
+func (s *searchCommand) remarkOnCoverage(table *paimon.Table, c paimon.Coverage, command string) {
+	if c.Reindexed > 0 {
+		s.remarkOnReindexed(c.Reindexed)
 	}
-	switch left := console.Count(t.Unsearched(), "row"); {
-	case t.Unsearched() == 0:
+	switch left := console.Count(c.Unsearched, "row"); {
+	case c.Unsearched == 0:
 	case table.HasRowIDs():
-		s.Remark("not searched: %s that no index covers; add --mode full, or run 'tarn table create-index'", left)
+		s.Remark("not searched: %s that no index covers; add --mode full, or run '%s'", left, command)
 	default:
 		s.Remark("not searched: %s that no index covers; compact the table with Paimon to include them", left)
 	}
-	return t, nil
 }
 
 func (s *searchCommand) remarkOnReindexed(rows int64) {
@@ -169,12 +174,13 @@ func (f fieldNames) Fields() []string              { return f }
 func (f fieldNames) HasTokens(_, text string) bool { return strings.TrimSpace(text) != "" }
 
 func (t *searchedTable) Options() *tokenize.Options { return t.options }
+func (t *searchedTable) Archives() int              { return t.Coverage().Files }
 func (t *searchedTable) Stored() []string           { return t.projection }
 
 // Fields gives the column's name to the one field of its archives, which has none of its own.
 func (t *searchedTable) Fields() []string {
 	if t.options.Unnamed {
-		return []string{t.Column()}
+		return []string{t.Coverage().Column}
 	}
 	return []string{t.options.Fields[0].Name}
 }
