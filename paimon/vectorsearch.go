@@ -19,9 +19,6 @@ func (x *VectorIndex) Coverage() Coverage { return x.coverage }
 // Unsearched is Coverage().Unsearched.
 func (x *VectorIndex) Unsearched() int64 { return x.coverage.Unsearched }
 
-// Reindexed is Coverage().Reindexed.
-func (x *VectorIndex) Reindexed() int64 { return x.coverage.Reindexed }
-
 // Search returns the rows nearest to a vector, best first. The filters in opts hold the table's
 // row ids, and its probes are for each index file.
 func (x *VectorIndex) Search(ctx context.Context, near []float32, opts vector.SearchOptions) ([]engine.Hit, error) {

@@ -99,7 +99,7 @@ func (s *searchCommand) openTable(ctx context.Context, location, text string) (s
 // remarkOnCoverage tells of the rows that are missed or slow, and of the command that indexes them.
 func (s *searchCommand) remarkOnCoverage(table *paimon.Table, c paimon.Coverage, command string) {
 	if c.Reindexed > 0 {
-		s.remarkOnReindexed(c.Reindexed)
+		s.Remark("indexed again in memory: %s that may have changed; run '%s' to make searches quick again", console.Count(c.Reindexed, "row"), command)
 	}
 	switch left := console.Count(c.Unsearched, "row"); {
 	case c.Unsearched == 0:
@@ -108,10 +108,6 @@ func (s *searchCommand) remarkOnCoverage(table *paimon.Table, c paimon.Coverage,
 	default:
 		s.Remark("not searched: %s that no index covers; compact the table with Paimon to include them", left)
 	}
-}
-
-func (s *searchCommand) remarkOnReindexed(rows int64) {
-	s.Remark("read again: %s that may have changed since they were indexed; 'tarn table create-index' makes searches quick again", console.Count(rows, "row"))
 }
 
 // applyWhere narrows the rows that the search may rank.
