@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"testing"
 	"time"
 
@@ -75,6 +76,7 @@ func addSearches(t *testing.T, soak *contract.Soak, random *rand.Rand, s sample,
 type usage struct {
 	goHeap, cHeap uint64
 	handles       int
+	threads       int
 }
 
 func measure() usage {
@@ -82,5 +84,5 @@ func measure() usage {
 	runtime.GC() // empties the pools
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
-	return usage{stats.HeapAlloc, contract.HeapInUse(), len(readers.slots) + len(writers.slots)}
+	return usage{stats.HeapAlloc, contract.HeapInUse(), len(readers.slots) + len(writers.slots), pprof.Lookup("threadcreate").Count()}
 }
