@@ -73,7 +73,7 @@ stored, unless the flags say otherwise.`,
 	flags.BoolVar(&x.input.NoHeader, "no-header", false, "CSV or TSV has no header: its columns are column1, column2, …")
 	flags.BoolVar(&x.input.NoQuotes, "no-quotes", false, "CSV or TSV quotes no field: a quote is text wherever it stands")
 	x.part.addTo(cmd)
-	x.resourceFlags.addTo(cmd)
+	x.addTo(cmd)
 	return cmd
 }
 
