@@ -26,16 +26,22 @@ func (p *phrase) align(b *postings.Batch) []uint32 {
 	for at := 0; at < b.N && !p.s.fetcher.Stopped(); {
 		a.live.Load(b.Key, b.Docs()[at:])
 		taken := p.alignWithAnchor(a.frequencies[kept:])
-		if p.slop > 0 && a.live.N > 0 && (len(p.words) > 2 || p.words[0].text == p.words[1].text || p.field.Step == 0) {
+		if a.live.N > 0 && !p.anchorDecides() {
 			taken = p.alignTogether(a.frequencies[kept:], taken)
 		}
 		for i, hit := range a.live.Values() {
-			a.kept[kept+i] = hit + postings.Hit(at)<<16
+			a.kept[kept+i] = hit + hitAt(at)
 		}
 		at, kept = at+taken, kept+a.live.N
 	}
 	b.Keep(a.kept[:kept])
 	return a.frequencies[:kept]
+}
+
+// anchorDecides reports whether the words match wherever each is near enough to the anchor.
+// That is so with no slop, or with just two words that cannot share a position.
+func (p *phrase) anchorDecides() bool {
+	return p.slop == 0 || len(p.words) == 2 && p.words[0].text != p.words[1].text && p.field.Step > 0
 }
 
 // locate finds a word in every live candidate. If it cannot, it leaves none alive.
@@ -53,8 +59,7 @@ func (p *phrase) locate(w *word) (*postings.Container, []postings.Hit) {
 
 // alignWithAnchor takes as many live candidates as fit in memory, and returns their
 // number. It leaves alive those in which every word is within the slop of some position of
-// the anchor, and writes how many such positions each has. With no slop, or just two
-// different words, those are the matches.
+// the anchor, and writes how many such positions each has.
 func (p *phrase) alignWithAnchor(frequencies []uint32) (taken int) {
 	a, anchor := &p.s.aligner, &p.rarest[p.anchor]
 	c, hits := p.locate(anchor)
@@ -81,12 +86,13 @@ func (p *phrase) alignWithAnchor(frequencies []uint32) (taken int) {
 func (a *aligner) tally(spots []postings.Spot, frequencies []uint32) {
 	owners, n, count, last := a.live.Hits(), 0, uint32(0), ^postings.Spot(0)
 	for i, spot := range spots {
+		// fresh is 1 at an owner's first spot, and then clears the count. A branch would mispredict.
 		fresh := uint32(((spot^last)>>32 + 0xffffffff) >> 32)
 		if count &= fresh - 1; spot != last {
 			count++
 		}
 		n += int(fresh)
-		owners[n-1], frequencies[n-1] = postings.Hit(spot>>32)<<16, count
+		owners[n-1], frequencies[n-1] = hitAt(int(spot>>32)), count
 		spots[i], last = postings.Spot(n-1)<<32|spot&0xffffffff, spot
 	}
 	a.live.Keep(owners[:n])

@@ -173,13 +173,13 @@ func (b *boolean) probeUnion(key int, docs []uint16, scores []uint32, hits []pos
 	clear(sums.Values())
 	for _, c := range b.clauses {
 		for _, hit := range c.probe(key, docs, sums.Values(), hits) {
-			matched[hit>>16] = 1
+			matched[indexOf(hit)] = 1
 		}
 	}
 	n := 0
 	for i, sum := range sums.Values() {
 		addScore(&scores[i], math.Float32frombits(sum))
-		hits[n] = postings.Hit(i) << 16
+		hits[n] = hitAt(i)
 		n += int(matched[i])
 	}
 	b.s.batches.giveBack()
@@ -198,13 +198,13 @@ func (b *boolean) keepEnough(batch *postings.Batch) {
 	for _, c := range b.clauses {
 		if !c.required {
 			for _, hit := range c.probe(batch.Key, batch.Docs(), nil, hits) {
-				counts[hit>>16]++
+				counts[indexOf(hit)]++
 			}
 		}
 	}
 	n := 0
 	for i, count := range counts {
-		hits[n] = postings.Hit(i) << 16
+		hits[n] = hitAt(i)
 		n += int(uint32(b.minShould-1-int(count)) >> 31)
 	}
 	batch.Keep(hits[:n])

@@ -26,7 +26,7 @@ type lane struct {
 	out         sink
 	first, next int // the clauses that lead are from first up to next
 	key         int
-	possible    bool          // whether anything with that key can match
+	best        float32       // the highest score with that key, to the bit; or absent
 	bounds      []clauseBound // for that key, from first on, and one more
 	goal        float32       // what out needed last
 }
@@ -62,7 +62,7 @@ func (b *boolean) enter(key int) {
 	if key == b.key {
 		return
 	}
-	b.key, b.possible = key, true
+	b.key, b.best = key, absent
 	b.bounds[len(b.clauses)] = clauseBound{}
 	var rest float32
 	for i := len(b.clauses) - 1; i >= b.first; i-- {
@@ -70,11 +70,25 @@ func (b *boolean) enter(key int) {
 		if own != absent {
 			rest += own
 		} else if b.clauses[i].required {
-			b.possible = false
 			return
 		}
 		b.bounds[i] = clauseBound{own, rest}
 	}
+	b.best = 0
+	for _, bound := range b.bounds[b.first:] { // in the order of a score's sum, so that ties can be pruned
+		if bound.own != absent {
+			b.best += bound.own
+		}
+	}
+}
+
+// aim sets the goal from a document on, and reports whether the rest of its container could reach it.
+func (b *boolean) aim(doc uint32) bool {
+	if b.enter(int(doc >> 16)); b.best == absent {
+		return false
+	}
+	b.goal = b.out.need(doc)
+	return b.best >= b.goal
 }
 
 // short returns a score below which adding at most rest cannot reach the goal, however
@@ -90,10 +104,9 @@ func (b *boolean) short(rest float32) float32 {
 // essential returns the end of the clauses, from first on, of which a document with a key
 // has to match one to be of use.
 func (b *boolean) essential(key int) int {
-	if b.enter(key); !b.possible {
+	if !b.aim(firstDoc(key)) {
 		return b.first
 	}
-	b.goal = b.out.need(firstDoc(key))
 	end := b.first
 	for end < b.leads && b.short(b.bounds[end].rest) <= 0 {
 		end++
@@ -124,21 +137,19 @@ func (b *boolean) leadTogether(from, to int) {
 }
 
 func (b *boolean) need(doc uint32) float32 {
-	if b.enter(int(doc >> 16)); !b.possible {
+	if !b.aim(doc) {
 		return nothing
 	}
-	b.goal = b.out.need(doc)
 	return b.short(b.bounds[b.next].rest)
 }
 
-// sift intersects with the terms that a winner cannot lack, unless they are so common
-// that scoring would drop more.
+// sift intersects with the terms that a winner cannot lack.
 func (b *boolean) sift(batch *postings.Batch) {
 	b.out.sift(batch)
 	all := b.bounds[b.first].rest
 	for i := b.next; i < len(b.clauses) && batch.N > 0; i++ {
 		c := b.clauses[i]
-		if t, ok := c.node.(*term); ok && 4*t.record.Docs < b.s.Rows {
+		if t, ok := c.node.(*term); ok && !t.common() {
 			if own := b.bounds[i].own; c.required || own != absent && b.short(all) > -own {
 				keepMatches(batch, t)
 			}

@@ -166,7 +166,7 @@ func (c *constant) at(key int) *postings.Container {
 func (c *constant) cost() int64 { return c.total }
 
 func (c *constant) bound(key int) float32 {
-	if c.at(key) == nil {
+	if (c.done[key] || len(c.pending) == 0) && c.at(key) == nil { // uniting the lists may prove needless
 		return absent
 	}
 	return c.score
@@ -208,7 +208,7 @@ func (c *constant) probe(key int, docs []uint16, scores []uint32, hits []posting
 	}
 	if hits = all.Find(docs, hits); scores != nil {
 		for _, hit := range hits {
-			addScore(&scores[hit>>16], c.score)
+			addScore(&scores[indexOf(hit)], c.score)
 		}
 	}
 	return hits

@@ -29,7 +29,7 @@ func (d *demotion) probe(key int, docs []uint16, scores []uint32, hits []posting
 	b.Keep(hits)
 	d.demote(b)
 	for i, hit := range hits {
-		addScore(&scores[hit>>16], math.Float32frombits(b.Values()[i]))
+		addScore(&scores[indexOf(hit)], math.Float32frombits(b.Values()[i]))
 	}
 	d.s.batches.giveBack()
 	return hits
@@ -38,7 +38,7 @@ func (d *demotion) probe(key int, docs []uint16, scores []uint32, hits []posting
 func (d *demotion) demote(b *postings.Batch) {
 	scores := b.Values()
 	for _, hit := range d.negative.probe(b.Key, b.Docs(), nil, b.Hits()) {
-		scores[hit>>16] = math.Float32bits(math.Float32frombits(scores[hit>>16]) * d.factor)
+		scores[indexOf(hit)] = math.Float32bits(math.Float32frombits(scores[indexOf(hit)]) * d.factor)
 	}
 }
 

@@ -112,7 +112,7 @@ func (f *filter) lookUp(b *postings.Batch) {
 	for i, doc := range b.Docs() {
 		id := uint64(base) + uint64(firstDoc(b.Key)|uint32(doc))
 		if (f.allowed.ids == nil || f.allowed.ids.Contains(id)) && (f.deleted.ids == nil || !f.deleted.ids.Contains(id)) {
-			hits = append(hits, postings.Hit(i)<<16)
+			hits = append(hits, hitAt(i))
 		}
 	}
 	b.Keep(hits)

@@ -128,13 +128,13 @@ func (z *fuzzy) probe(key int, docs []uint16, scores []uint32, hits []postings.H
 			wanted = nil
 		}
 		for _, hit := range t.probe(key, docs, wanted, one.Hits()) {
-			best[hit>>16], own[hit>>16] = max(best[hit>>16], own[hit>>16]+1), 0
+			best[indexOf(hit)], own[indexOf(hit)] = max(best[indexOf(hit)], own[indexOf(hit)]+1), 0
 		}
 	}
 	found := one.Hits()[:0]
 	for i, bits := range best {
 		if bits > 0 {
-			own[len(found)], found = bits-1, append(found, postings.Hit(i)<<16)
+			own[len(found)], found = bits-1, append(found, hitAt(i))
 		}
 	}
 	live.Keep(found)

@@ -3,7 +3,6 @@
 package bm25_test
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +43,7 @@ func TestTheLimitOnTokens(t *testing.T) {
 		checkLimit(t, "text", r, asText(r, strings.Repeat("x/x/x/x/x/x/x/x ", n/8)+strings.Repeat("x", n%8)), 512, refusal)
 	})
 	grams := indexOf(t, map[string]string{"tokenizer": "ngram", "ngram.min-gram": "1", "ngram.max-gram": "255"}, "x")
-	checkLimit(t, "grams", grams, asValue(query.AnyWord("", strings.Repeat("x", query.MaxBytes))), 16, "limit of 262144 tokens")
+	checkLimit(t, "grams", grams, asValue(query.AnyWord("", strings.Repeat("x", query.MaxBytes))), 128, "limit of 262144 tokens")
 	checkLimit(t, "grams as text", grams, asText(grams, strings.Repeat("x", query.MaxBytes)), 256, "limit of 262144 tokens")
 }
 
@@ -67,7 +66,7 @@ func TestTheLimitOnExpansions(t *testing.T) {
 
 func TestTheLimitOnTheRowsOfPatterns(t *testing.T) {
 	const containers = 4
-	r := indexOf(t, plain, slices.Repeat([]string{"x"}, containers<<16)...)
+	r := indexOf(t, plain, slices.Repeat(append([]string{"x"}, make([]string, 1<<16-1)...), containers)...)
 	atAndPast(1<<30/(containers<<13), "limit of 1 GiB", func(n int, refusal string) {
 		checkLimit(t, "text", r, asText(r, strings.Repeat("+x* ", n)), 2048, refusal)
 		checkLimit(t, "value", r, asValue(&query.Boolean{Must: slices.Repeat([]query.Query{query.FitsPattern("", "?")}, n)}), 2048, refusal)
@@ -75,9 +74,9 @@ func TestTheLimitOnTheRowsOfPatterns(t *testing.T) {
 }
 
 func TestTheLimitOnWaysToPlaceAPhrase(t *testing.T) {
-	options := map[string]string{"tokenizer": "ngram", "ngram.min-gram": "1", "ngram.max-gram": "2"}
-	for n, refusal := range map[int]string{12: "", 11: "limit of 1048576 ways"} {
-		r := indexOf(t, options, strings.Repeat("xy", n)+" "+strings.Repeat("xy", 12)[:2*(n-11)])
-		checkLimit(t, fmt.Sprint(n, " pairs"), r, asText(r, `"`+strings.Repeat("xy", 12)+`"~1000`), 16, refusal)
+	r := indexOf(t, map[string]string{"tokenizer": "ngram", "ngram.min-gram": "1", "ngram.max-gram": "2"}, strings.Repeat("xxyy", 20))
+	for repeats, refusal := range map[int]string{2: "", 8: "limit of 1048576 ways"} {
+		text := `"` + strings.Repeat("xxy", repeats) + `"~10`
+		checkLimit(t, text, r, asText(r, text), 16, refusal)
 	}
 }

@@ -46,6 +46,10 @@ const absent = -1
 // nothing is the need that no score meets.
 var nothing = float32(math.Inf(1))
 
+// hitAt returns the hit of a document by its index among those asked for, and indexOf the reverse.
+func hitAt(index int) postings.Hit { return postings.Hit(index) << 16 }
+func indexOf(hit postings.Hit) int { return int(hit >> 16) }
+
 func firstDoc(key int) uint32 { return uint32(key) << 16 }
 
 // lastDoc returns the last document of a batch that is not empty.
@@ -74,7 +78,7 @@ func dropMatches(b *postings.Batch, n node) {
 func report(b *postings.Batch, own, scores []uint32, hits []postings.Hit) []postings.Hit {
 	if scores != nil {
 		for i, hit := range b.Values() {
-			addScore(&scores[hit>>16], math.Float32frombits(own[i]))
+			addScore(&scores[indexOf(hit)], math.Float32frombits(own[i]))
 		}
 	}
 	return hits[:copy(hits, b.Values())]

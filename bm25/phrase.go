@@ -131,38 +131,54 @@ func (p *phrase) sift(b *postings.Batch) { p.out.sift(b) }
 func (p *phrase) lead(from, to int, out sink) {
 	p.out = out
 	p.rarest[0].walk(from, to, p.weight, p, func(c *postings.Container, b *postings.Batch, _ float32) {
-		need, others := out.need(firstDoc(b.Key)|uint32(b.Docs()[0])), p.rarest[1:]
-		for ; len(others) > 0 && (need <= 0 || 4*others[0].record.Docs < p.s.Rows); others = others[1:] {
-			keepMatches(b, others[0].term)
-		}
-		if b.N == 0 {
-			return
-		}
-		scorer := p.field.scorer(b.Key, p.weight)
-		if need > 0 {
-			if p.rarest[0].caps {
-				scorer.Score(b, c, need)
-			}
-			for _, w := range p.rarest[1:] {
-				c := w.list.At(b.Key)
-				if c == nil || b.N == 0 {
-					return
-				}
-				if b.KeepRanks(c.Probe(b.Docs(), b.Hits())); w.caps {
-					scorer.Score(b, c, need)
-				}
-			}
-		}
-		if !p.s.filter.selective {
+		need := out.need(firstDoc(b.Key) | uint32(b.Docs()[0]))
+		if p.keepCandidates(c, b, need); !p.s.filter.selective {
 			p.s.filter.apply(b)
 		}
-		for i, frequency := range p.align(b) {
-			b.Values()[i] = math.Float32bits(scorer.Of(frequency, b.Docs()[i]))
-		}
+		frequencies := p.align(b)
+		p.score(b, frequencies, b.Values())
 		if b.AtLeast(need); b.N > 0 {
 			out.take(b)
 		}
 	})
+}
+
+// keepCandidates narrows a batch of the rarest word's container, with ranks as values, to the
+// documents that have all the words often enough to meet a need.
+func (p *phrase) keepCandidates(rarest *postings.Container, b *postings.Batch, need float32) {
+	for _, w := range p.rarest[1:] {
+		if need <= 0 || !w.common() {
+			keepMatches(b, w.term)
+		}
+	}
+	if need <= 0 || b.N == 0 {
+		return
+	}
+	scorer := p.field.scorer(b.Key, p.weight)
+	if p.rarest[0].caps {
+		scorer.Score(b, rarest, need)
+	}
+	for _, w := range p.rarest[1:] {
+		c := w.list.At(b.Key)
+		if c == nil || b.N == 0 {
+			b.N = 0
+			return
+		}
+		if b.KeepRanks(c.Probe(b.Docs(), b.Hits())); w.caps {
+			scorer.Score(b, c, need)
+		}
+	}
+}
+
+// score writes the scores of a batch whose documents have the phrase so often.
+func (p *phrase) score(b *postings.Batch, frequencies, scores []uint32) {
+	if b.N == 0 {
+		return
+	}
+	scorer := p.field.scorer(b.Key, p.weight)
+	for i, doc := range b.Docs() {
+		scores[i] = math.Float32bits(scorer.Of(frequencies[i], doc))
+	}
 }
 
 func (p *phrase) probe(key int, docs []uint16, scores []uint32, hits []postings.Hit) []postings.Hit {
@@ -172,11 +188,8 @@ func (p *phrase) probe(key int, docs []uint16, scores []uint32, hits []postings.
 		keepMatches(b, w.term)
 	}
 	own := p.align(b)
-	if scores != nil && b.N > 0 {
-		scorer := p.field.scorer(key, p.weight)
-		for i, frequency := range own {
-			own[i] = math.Float32bits(scorer.Of(frequency, b.Docs()[i]))
-		}
+	if scores != nil {
+		p.score(b, own, own)
 	}
 	hits = report(b, own, scores, hits)
 	p.s.batches.giveBack()

@@ -78,7 +78,7 @@ func begin(ctx context.Context, seg *segment.Segment, r *Request) *search {
 	s.Segment, s.keys, s.work = seg, postings.Keys(seg.Docs), Work{}
 	s.compiler = compiler{statistics: r.Statistics}
 	s.fetcher.Begin(ctx, seg.Archive)
-	s.fetcher.Stopped()
+	s.fetcher.Stopped() // notes a context that has already ended
 	s.fetcher.Fail(query.Validate(r.Query))
 	return s
 }

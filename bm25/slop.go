@@ -71,7 +71,7 @@ func (p *phrase) alignTogether(frequencies []uint32, taken int) int {
 			return taken
 		}
 		if few := c.Few(hits); few < a.live.N {
-			taken, a.live.N = int(a.live.Values()[few]>>16), few
+			taken, a.live.N = indexOf(a.live.Values()[few]), few
 		}
 		start := len(a.spots)
 		a.spots = a.positions.Expand(a.spots, &w.list, c, hits[:a.live.N])
@@ -92,7 +92,7 @@ func (p *phrase) alignTogether(frequencies []uint32, taken int) int {
 			t.spots, t.rest = t.rest[:n], t.rest[n:]
 		}
 		if frequency := m.count(nil); frequency > 0 {
-			frequencies[len(kept)], kept = frequency, append(kept, postings.Hit(owner)<<16)
+			frequencies[len(kept)], kept = frequency, append(kept, hitAt(owner))
 		}
 		if m.steps > maxBacktracking {
 			p.s.fetcher.Fail(errTangled)

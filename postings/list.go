@@ -57,6 +57,10 @@ type List struct {
 	// What At was asked last, and its answer. A search asks for one key many times.
 	key   int
 	found *Container
+
+	// The page that was read last, and what locates it. Neighbouring containers share pages.
+	page    *page
+	pageRef *pageRef
 }
 
 // Open points l at the list of a record.

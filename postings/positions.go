@@ -62,7 +62,7 @@ func (r *Positions) Match(spots []Spot, l *List, c *Container, hits []Hit, shift
 // returns that page, or nil after a failure, and the numbers of hits and positions.
 func (r *Positions) locate(l *List, c *Container, hits []Hit, at int) (pg *page, n, positions int) {
 	i := c.pageOf(hits[at])
-	if pg = l.page(c.part, i); pg == nil {
+	if pg = l.loadPage(c.part, i); pg == nil {
 		return nil, 0, 0
 	}
 	if n, positions = pg.locate(c, c.part.pages[i].rank, hits[at:], r.places[at:]); n == 0 {
@@ -80,16 +80,19 @@ func (c *Container) pageOf(hit Hit) int {
 	return i
 }
 
-// page returns page i of the list's current part, or nil after a failure.
-func (l *List) page(p *part, i int) *page {
+// loadPage returns page i of the list's current part, or nil after a failure.
+func (l *List) loadPage(p *part, i int) *page {
 	if p.inline != nil {
 		return p.inline
 	}
-	block := l.pageBlock(p, i)
-	if pg := blockio.Cached[page](l.fetcher, block.Offset); pg != nil {
-		return pg
+	if l.pageRef != &p.pages[i] {
+		block := l.pageBlock(p, i)
+		if l.page = blockio.Cached[page](l.fetcher, block.Offset); l.page == nil {
+			l.page = blockio.Load[page](l.fetcher, block, p.pageDecoder(i))
+		}
+		l.pageRef = &p.pages[i]
 	}
-	return blockio.Load[page](l.fetcher, block, p.pageDecoder(i))
+	return l.page
 }
 
 func (l *List) pageBlock(p *part, i int) blockio.Block {

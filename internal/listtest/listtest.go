@@ -87,8 +87,8 @@ func directory(partSize, pageSize int) []byte {
 	return append(wire.AppendInt(wire.AppendInt(nil, partSize), pageSize), 0, 0)
 }
 
-// Open puts a record and its sealed blocks in an archive, and readies a fetcher to read them.
-func Open(t testing.TB, f *postings.Field, record, parts, pages []byte) (*blockio.Fetcher, postings.Record) {
+// open puts a record and its sealed blocks in an archive, and readies a fetcher to read them.
+func open(t testing.TB, f *postings.Field, record, parts, pages []byte) (*blockio.Fetcher, postings.Record) {
 	t.Helper()
 	var sections []*archive.SectionWriter
 	for _, data := range [][]byte{parts, pages} {
@@ -132,7 +132,7 @@ func (s *Searcher) Try(t testing.TB, l List) error {
 		part = wire.AppendInt(part, len(page))
 	}
 	part = blockio.Seal(part, 0)
-	fetcher, r := Open(t, f, slices.Concat(l.Record, directory(len(part), len(page))), part, page)
+	fetcher, r := open(t, f, slices.Concat(l.Record, directory(len(part), len(page))), part, page)
 
 	var list postings.List
 	list.Open(fetcher, f, &r)
