@@ -11,12 +11,8 @@ import (
 	"github.com/tarn/tarn/query"
 )
 
-// maxTokens bounds the tokens of a query once it is analysed for each field, kept or not. A
-// pattern, or a text that has none, counts as one. maxTerms bounds the terms once they are expanded.
-const (
-	maxTokens = 1 << 18
-	maxTerms  = 1 << 20
-)
+// maxTerms bounds the terms of a query once they are expanded.
+const maxTerms = 1 << 20
 
 // A pass is the reason for compiling a query. Only searching makes a tree worth keeping.
 type pass uint8
@@ -123,7 +119,7 @@ func (s *search) inColumn(name string, leaf func(*field) node) node {
 		return leaf(s.field(0))
 	}
 	b := s.newBoolean(0)
-	for i := 0; i < len(s.Fields) && s.fetcher.Err() == nil; i++ {
+	for i := 0; i < len(s.Fields) && !s.fetcher.Stopped(); i++ {
 		b.should(leaf(s.field(i)))
 	}
 	return b.settle()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/query"
 )
 
@@ -79,4 +80,15 @@ func TestTheLimitOnWaysToPlaceAPhrase(t *testing.T) {
 		text := `"` + strings.Repeat("xxy", repeats) + `"~10`
 		checkLimit(t, text, r, asText(r, text), 16, refusal)
 	}
+}
+
+func TestTheLimitOnTokensCountsEveryField(t *testing.T) {
+	const fields = 1024
+	r := index(t, map[string]string{"text-fields": strings.Join(strings.Fields(numbered("f", fields)), ",")}, func(w *engine.Writer) error {
+		return w.AppendFields(engine.Field{Name: "f0", Text: "lake"})
+	})
+	atAndPast(query.MaxTokens/fields, "limit of 262144 tokens", func(n int, refusal string) {
+		checkLimit(t, "text", r, asText(r, strings.Repeat("+lake ", n)), 256, refusal)
+	})
+	checkLimit(t, "far past", r, asText(r, strings.Repeat("+lake ", query.MaxClauses)), 256, "limit of 262144 tokens")
 }

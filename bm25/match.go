@@ -10,10 +10,10 @@ import (
 
 // admit counts more tokens, and reports whether the query is still within the limit.
 func (s *search) admit(tokens int) bool {
-	if s.tokenCount += tokens; s.tokenCount > maxTokens {
-		s.fetcher.Fail(fmt.Errorf("the query is past the limit of %d tokens", maxTokens))
+	if s.tokenCount += tokens; s.tokenCount > query.MaxTokens {
+		s.fetcher.Fail(fmt.Errorf("the query is past the limit of %d tokens", query.MaxTokens))
 	}
-	return s.tokenCount <= maxTokens
+	return s.tokenCount <= query.MaxTokens
 }
 
 // analyze returns the tokens of a text that a field keeps. They last until the next call.
@@ -21,7 +21,7 @@ func (s *search) analyze(f *field, text string) []tokenize.Token {
 	s.tokens = s.tokens[:0]
 	all := 0
 	for token := range f.Analyzer.TokensSeq(text) {
-		if all++; all > maxTokens {
+		if all++; all > query.MaxTokens {
 			break
 		}
 		if token.Dropped == tokenize.Kept {
@@ -107,7 +107,7 @@ func (s *search) multiMatch(q *query.MultiMatch) node {
 	for i, name := range q.Columns {
 		match, f := q.Column(i), s.column(name)
 		switch {
-		case f == nil:
+		case f == nil || s.fetcher.Stopped():
 		case !q.CrossFields || q.Operator != query.And:
 			all.should(s.match(f, &match))
 		default:

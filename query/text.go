@@ -71,8 +71,8 @@ func parseText(text string, s Schema) (Query, *SyntaxError, error) {
 	}
 	b := builder{fields: p.fields}
 	q := b.build(root, scope{})
-	if b.leaves > MaxClauses {
-		return nil, nil, errManyClauses
+	if err := b.limit(); err != nil {
+		return nil, nil, err
 	}
 	if q == nil {
 		q = &Match{}

@@ -29,7 +29,19 @@ func (s scope) enter(c *clause) scope {
 // builder turns clauses into queries. A nil query is a clause that was dropped.
 type builder struct {
 	fields []*field
-	leaves int // so that many clauses over many fields stop at the limit
+	// So that many clauses over many fields stop at a limit: the queries made for single
+	// fields, and the fewest tokens that the clauses so far could have.
+	leaves, tokens int
+}
+
+func (b *builder) limit() error {
+	switch {
+	case b.leaves > MaxClauses:
+		return errManyClauses
+	case b.tokens > MaxTokens:
+		return errManyTokens
+	}
+	return nil
 }
 
 func (b *builder) build(c *clause, s scope) Query {
@@ -75,8 +87,11 @@ func (b *builder) group(parts []*clause, s scope) Query {
 			q.Should = append(q.Should, built)
 		}
 	}
-	if words := b.eachField(s, func(t target) Query { return t.plainWords(plain) }); words != nil {
-		q.Should = slices.Insert(q.Should, plainAt, words)
+	if plain != nil {
+		joined := strings.Join(plain, " ")
+		if words := b.eachField(s, func(t target) Query { return t.plainWords(plain, joined) }); words != nil {
+			q.Should = slices.Insert(q.Should, plainAt, words)
+		}
 	}
 
 	switch positive := slices.Concat(q.Must, q.Should); {
@@ -119,7 +134,7 @@ func (b *builder) fieldsIn(s scope) []*field {
 // eachField returns the sum of what in makes for each field of the scope. It names no
 // column where that means the same.
 func (b *builder) eachField(s scope, in func(target) Query) Query {
-	if b.leaves > MaxClauses {
+	if b.tokens += len(b.fieldsIn(s)); b.limit() != nil {
 		return nil
 	}
 	if s.field == nil && len(b.fields) > 0 {

@@ -70,9 +70,10 @@ func (t target) word(c *clause, binding bool) Query {
 	return t.match(text, operatorFor(text, binding), 0)
 }
 
-func (t target) plainWords(words []string) Query {
+// plainWords takes some words, and the same joined by spaces.
+func (t target) plainWords(words []string, joined string) Query {
 	if !t.verbatim {
-		return t.match(strings.Join(words, " "), Or, 0)
+		return t.match(joined, Or, 0)
 	}
 	sum := make([]Query, len(words))
 	for i, word := range words {

@@ -16,12 +16,16 @@ const (
 	// MaxClauses bounds the queries below the root and the columns of every
 	// MultiMatch together.
 	MaxClauses = 1 << 16
+	// MaxTokens bounds the tokens once a search has analysed them for each field, kept or
+	// not. A pattern, or a text that has none, counts as one. Validate cannot check it.
+	MaxTokens = 1 << 18
 )
 
 var (
 	errTooLong     = fmt.Errorf("query: longer than the limit of %d bytes", MaxBytes)
 	errTooDeep     = fmt.Errorf("query: nested deeper than the limit of %d levels", MaxDepth)
 	errManyClauses = fmt.Errorf("query: more than the limit of %d clauses", MaxClauses)
+	errManyTokens  = fmt.Errorf("query: more than the limit of %d tokens over all fields", MaxTokens)
 )
 
 // Validate checks every rule and limit that needs no index. An error names the
