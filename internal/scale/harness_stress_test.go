@@ -36,18 +36,23 @@ func check(err error) {
 	}
 }
 
+func metric(name string) int64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
 // footprint returns the memory that Go holds of the system's.
 func footprint() int64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(samples)
-	return int64(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+	return -metric("/memory/classes/heap/released:bytes") + metric("/memory/classes/total:bytes")
 }
 
 // within fails the test if the process grows by more than memory while do runs.
 func within(t *testing.T, memory int64, do func()) {
 	t.Helper()
 	debug.FreeOSMemory()
-	before, peak := footprint(), int64(0)
+	// What is live already lets as much garbage gather.
+	before, peak := footprint()+metric("/gc/heap/live:bytes"), int64(0)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

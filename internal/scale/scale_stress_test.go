@@ -63,9 +63,9 @@ func TestGramsOfManySizes(t *testing.T) {
 	checkSearches(t, r, want)
 }
 
-// What the writer keeps for each row is several times the budget here.
+// What the writer keeps for each row is more than the budget here.
 func TestManyRowsWithScatteredIDs(t *testing.T) {
-	const count, memory = 16_000_000, 48 * mib
+	const count, memory = 16_000_000, 64 * mib
 	for name, id := range map[string]func(int64) int64{
 		"gaps":   func(row int64) int64 { return 3 * row },
 		"sparse": func(row int64) int64 { return row%16<<40 + row },

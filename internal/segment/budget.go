@@ -10,6 +10,8 @@ const (
 	DefaultMemory = 400 << 20
 	// minMemory is what a smaller budget is raised to.
 	minMemory = 1 << 20
+	// fixedMemory is about what buffers and compressors take under any budget.
+	fixedMemory = 28 << 20
 	// minShare is the least memory worth giving a thread of its own.
 	minShare = 8 << 20
 	// maxBatchWeight is where larger batches stop paying: about 16 MB of prose.
@@ -26,8 +28,9 @@ type budget struct {
 }
 
 func newBudget(memory int64, threads int) budget {
-	// The collector lets the heap grow to twice what is live.
-	live := max(cmp.Or(memory, DefaultMemory), minMemory) / 2
+	// The collector lets the heap grow to twice what is live, and large arrays leave gaps in it.
+	memory = max(cmp.Or(memory, DefaultMemory), minMemory)
+	live := max(memory-fixedMemory, memory/2) / 9 * 4
 	forThreads := min(live-live/4, 1<<30)
 	b := budget{pool: live / 4, table: live / 4, share: forThreads, working: forThreads}
 	b.threads = min(cmp.Or(threads, runtime.GOMAXPROCS(0)), int(max(forThreads/minShare, 2)))
@@ -45,3 +48,11 @@ func (b budget) batchWeight(before int64) int64 {
 	}
 	return limit
 }
+
+// readAhead returns the size for each of so many windows that a thread has open together.
+func (b budget) readAhead(windows int) int {
+	return min(max(int(min(b.share/8, 4<<20))/max(windows, 1), 512), 128<<10)
+}
+
+// parked bounds the output that waits for earlier jobs to finish.
+func (b budget) parked() int { return int(min(b.working/8, 16<<20)) }

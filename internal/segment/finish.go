@@ -126,7 +126,7 @@ func (f *finisher) writeIDs(meta []byte) ([]byte, error) {
 	var docs []postings.Occurrence
 	var page []byte
 
-	order, last := newRowOrder(f.runs), int64(-1)
+	order, last := f.newRowOrder(), int64(-1)
 	for i := range n.Rows {
 		next, err := order.next()
 		if err != nil {
@@ -197,7 +197,7 @@ func (f *finisher) writeField(meta []byte, i int) ([]byte, error) {
 	var sources []*runField
 	var terms, written []extent
 	var tokens int64
-	in := window{size: readAhead(1)}
+	in := window{size: f.budget.readAhead(1)}
 	for _, r := range f.runs {
 		source := &r.fields[i]
 		in.extent = source.norms

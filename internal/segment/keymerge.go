@@ -28,13 +28,13 @@ type contender struct {
 
 const ended = math.MaxUint64
 
-func newKeyMerger(lists []extent) (*keyMerger, error) {
+func newKeyMerger(lists []extent, readAhead int) (*keyMerger, error) {
 	n := len(lists)
 	m := &keyMerger{cursors: make([]keyCursor, n), tree: make([]contender, max(n, 1))}
 	winners := make([]contender, 2*n+2)
 	winners[1] = contender{head: ended, tail: ended}
 	for run, list := range lists {
-		m.cursors[run].window = window{extent: list, size: readAhead(n)}
+		m.cursors[run].window = window{extent: list, size: readAhead}
 		var err error
 		if winners[n+run], err = m.advance(run); err != nil {
 			return nil, err

@@ -28,7 +28,7 @@ type occurrenceReader struct {
 func newOccurrenceReader(f *finisher, sources []*runField) *occurrenceReader {
 	r := &occurrenceReader{finisher: f, sources: sources, heads: make([][]postings.Occurrence, len(sources))}
 	for _, source := range sources {
-		r.windows = append(r.windows, window{extent: source.occurrences, size: readAhead(len(sources))})
+		r.windows = append(r.windows, window{extent: source.occurrences, size: f.budget.readAhead(len(sources))})
 	}
 	return r
 }
@@ -58,7 +58,7 @@ func (r *occurrenceReader) read(shares []share, add func([]postings.Occurrence) 
 // merge is read for runs whose documents interleave. It reads ahead in each, and sorts
 // what lies before the point up to which all are known.
 func (r *occurrenceReader) merge(shares []share, add func([]postings.Occurrence) error) (err error) {
-	ahead := readAhead(len(r.sources)) / 32
+	ahead := r.budget.readAhead(len(r.sources)) / 32
 	for known := postings.Occurrence(0); known != math.MaxUint64; {
 		known = math.MaxUint64
 		for i := range shares {

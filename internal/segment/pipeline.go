@@ -9,9 +9,6 @@ import (
 	"github.com/tarn/tarn/internal/spill"
 )
 
-// maxParked bounds the output that waits for earlier jobs to finish.
-const maxParked = 16 << 20
-
 // A worker does one job after another.
 type worker interface {
 	// take gets the next job, if there is one. No two workers do so at once.
@@ -38,19 +35,20 @@ type pipeline struct {
 	room    sync.Cond
 	current int // the job whose output is written at once
 	parked  map[int][]output
-	bytes   int
+	bytes   int // of all that is parked
+	limit   int
 	err     error
 }
 
 // runPipeline runs some workers until the jobs are used up, or one fails.
-func runPipeline(ctx context.Context, threads int, newWorker func() worker) error {
-	p := &pipeline{parked: make(map[int][]output)}
+func runPipeline(ctx context.Context, b budget, newWorker func() worker) error {
+	p := &pipeline{parked: make(map[int][]output), limit: b.parked()}
 	p.room.L = &p.mu
 	work := func() {
 		p.fail(spill.Guard(func() error { return p.work(ctx, newWorker()) }))
 	}
 	var others sync.WaitGroup
-	for range threads - 1 {
+	for range b.threads - 1 {
 		others.Go(work)
 	}
 	work()
@@ -100,7 +98,7 @@ func (p *pipeline) take(w worker) (job int, more bool, err error) {
 func (p *pipeline) emit(job int, out output) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for job != p.current && p.bytes > maxParked && p.err == nil {
+	for job != p.current && p.bytes > p.limit && p.err == nil {
 		p.room.Wait()
 	}
 	if p.err != nil {

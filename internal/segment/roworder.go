@@ -14,11 +14,11 @@ type nextRow struct {
 	run, row int
 }
 
-// newRowOrder takes runs that are sorted by their first ids, which makes a heap.
-func newRowOrder(runs []*run) *rowOrder {
-	o := &rowOrder{runs: runs}
-	for i, r := range runs {
-		o.ids = append(o.ids, window{extent: r.ids, size: readAhead(len(runs)) / 8})
+// newRowOrder needs the runs sorted by their first ids, which makes a heap.
+func (f *finisher) newRowOrder() *rowOrder {
+	o := &rowOrder{runs: f.runs}
+	for i, r := range f.runs {
+		o.ids = append(o.ids, window{extent: r.ids, size: f.budget.readAhead(len(f.runs)) / 8})
 		o.heap = append(o.heap, nextRow{o.readID(i, 0), i, 0})
 	}
 	return o

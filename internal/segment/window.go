@@ -22,9 +22,6 @@ type window struct {
 	unread []byte
 }
 
-// readAhead returns the size for each of so many windows that are open together.
-func readAhead(windows int) int { return min(max(4<<20/max(windows, 1), 512), 128<<10) }
-
 // peek returns at least the next n bytes, or else all that are left.
 func (w *window) peek(n int) ([]byte, error) {
 	if len(w.unread) >= n || w.start == w.end {

@@ -40,7 +40,7 @@ type dictionaryWriter struct {
 // write writes the dictionary whose keys the runs hold in lists, and appends what the
 // head says of it.
 func (w *dictionaryWriter) write(meta []byte, lists []extent) (_ []byte, err error) {
-	if w.merger, err = newKeyMerger(lists); err != nil {
+	if w.merger, err = newKeyMerger(lists, w.budget.readAhead(len(lists))); err != nil {
 		return nil, err
 	}
 	for _, source := range w.sources {
@@ -48,7 +48,7 @@ func (w *dictionaryWriter) write(meta []byte, lists []extent) (_ []byte, err err
 	}
 	w.mark()
 	if first, _ := w.merger.least(); first != nil {
-		err = runPipeline(w.ctx, w.Threads, func() worker {
+		err = runPipeline(w.ctx, w.budget, func() worker {
 			return &partitionWorker{w: w, builder: fst.NewBuilder(), reader: newOccurrenceReader(w.finisher, w.sources)}
 		})
 	}

@@ -24,9 +24,9 @@ func (f *finisher) writeStored(meta []byte) ([]byte, error) {
 	if len(f.Stored) == 0 {
 		return wire.AppendInt(meta, 0), nil
 	}
-	w := &storedWriter{finisher: f, order: newRowOrder(f.runs), left: f.numbering.Rows}
+	w := &storedWriter{finisher: f, order: f.newRowOrder(), left: f.numbering.Rows}
 	for _, r := range f.runs {
-		w.windows = append(w.windows, window{extent: r.stored, size: readAhead(len(f.runs))})
+		w.windows = append(w.windows, window{extent: r.stored, size: f.budget.readAhead(len(f.runs))})
 	}
 	var err error
 	w.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
@@ -34,7 +34,7 @@ func (f *finisher) writeStored(meta []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := runPipeline(f.ctx, f.Threads, func() worker { return &storedWorker{w: w} }); err != nil {
+	if err := runPipeline(f.ctx, f.budget, func() worker { return &storedWorker{w: w} }); err != nil {
 		return nil, err
 	}
 	directory := blockio.Seal(w.directory, 0)
