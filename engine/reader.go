@@ -75,9 +75,15 @@ func (r *Reader) Fields() []string {
 // make the reader a [query.Schema], for parsing the text syntax.
 func (r *Reader) HasTokens(field, text string) bool {
 	i, err := r.segment.Options.Field(field)
-	return err == nil && slices.ContainsFunc(r.segment.Fields[i].Analyzer.Tokens(nil, text), func(t tokenize.Token) bool {
-		return t.Dropped == tokenize.Kept
-	})
+	if err != nil {
+		return false
+	}
+	for token := range r.segment.Fields[i].Analyzer.TokensSeq(text) {
+		if token.Dropped == tokenize.Kept {
+			return true
+		}
+	}
+	return false
 }
 
 // Info describes an archive.

@@ -52,7 +52,7 @@ func (r *Reader) Absorb(ctx context.Context, want func(*Fetcher)) error {
 		return nil
 	}
 	var f Fetcher
-	f.Begin(ctx, &Reader{Head: r.Head, source: source{file: bytes.NewReader(*r.eager)}, cache: r.cache, id: r.id})
+	f.Begin(ctx, &Reader{Head: r.Head, source: source{file: bytes.NewReader(*r.eager)}, cache: r.cache, id: r.id, round: r.round})
 	want(&f)
 	f.Flush()
 	returnBuffer(r.eager)

@@ -3,7 +3,7 @@ package blockio
 import "context"
 
 const (
-	// maxRound is how many bytes may be wanted ahead of need at one time.
+	// maxRound is how many bytes a search may want ahead of need at one time.
 	maxRound = 32 << 20
 	// maxHeld bounds the decoded bytes that a Fetcher keeps beside the cache.
 	maxHeld = 128 << 20
@@ -97,7 +97,7 @@ func (f *Fetcher) Keep(offset int64, value any, size int) {
 // Want adds a block to the next round, and reports whether there was room.
 // There always is for the first.
 func (f *Fetcher) Want(b Block, decode Decoder) bool {
-	if len(f.wanted) > 0 && b.Size > maxRound-f.wantedBytes {
+	if len(f.wanted) > 0 && b.Size > f.reader.round-f.wantedBytes {
 		return false
 	}
 	f.enqueue(b, decode)
@@ -138,7 +138,7 @@ func (f *Fetcher) Flush() {
 	if len(f.wanted) == 0 || f.Stopped() {
 		return
 	}
-	if f.heldBytes > min(maxHeld, max(maxRound, f.reader.cache.Limit())) {
+	if f.heldBytes > min(maxHeld, max(f.reader.round, f.reader.cache.Limit())) {
 		f.held, f.heldBytes = make(map[int64]any), 0
 	}
 	f.Fail(f.reader.fetch(f.ctx, f.wanted))

@@ -53,6 +53,7 @@ type Reader struct {
 	source  source
 	cache   *cache.Table
 	id      xxh3.Uint128 // the head's Identity
+	round   int64        // how many bytes may be wanted ahead of need at one time
 	foreign *Foreign     // if the source is the converted form of one, in memory
 	eager   *[]byte      // the file up to the end of its first section, until Absorb
 
@@ -62,7 +63,7 @@ type Reader struct {
 // Open reads and checks the head of the archive in src. For one of Paimon's native engine,
 // the error is a *ForeignError.
 func Open(ctx context.Context, src io.ReaderAt, opts Options) (*Reader, error) {
-	r := &Reader{source: source{file: src, exact: opts.ExactReads}, cache: tableOf(opts.Cache)}
+	r := &Reader{source: source{file: src, exact: opts.ExactReads}, cache: tableOf(opts.Cache), round: maxRound}
 	_, r.source.remote = src.(archive.ContextReaderAt)
 	guess := nearHeadGuess
 	if opts.ExactReads {
