@@ -16,9 +16,6 @@ import (
 // Coverage says what a search covers.
 func (x *VectorIndex) Coverage() Coverage { return x.coverage }
 
-// Unsearched is Coverage().Unsearched.
-func (x *VectorIndex) Unsearched() int64 { return x.coverage.Unsearched }
-
 // Search returns the rows nearest to a vector, best first. The filters in opts hold the table's
 // row ids, and its probes are for each index file.
 func (x *VectorIndex) Search(ctx context.Context, near []float32, opts vector.SearchOptions) ([]engine.Hit, error) {

@@ -144,8 +144,8 @@ func (n *nearestCommand) searchTable(ctx context.Context, location string) (err 
 
 func (s *searchCommand) openVectors(ctx context.Context, table *paimon.Table, column string) (*paimon.VectorIndex, error) {
 	index, err := table.Vector(ctx, paimon.VectorOptions{Column: column, Mode: paimon.Mode(s.table.mode)})
-	if err == nil && index.Unsearched() > 0 {
-		s.Remark("not searched: %s that no vector index covers; add --mode full, or run 'tarn table create-index --type %s'", console.Count(index.Unsearched(), "row"), vector.Flat)
+	if err == nil {
+		s.remarkOnCoverage(table, index.Coverage(), "tarn table create-index --type "+string(vector.Flat))
 	}
 	return index, err
 }

@@ -10,6 +10,5 @@ import (
 // snapshot with a row for each text, as in tabletest.Sample. The row ids start at 100.
 func makeTable(ts *testscript.TestScript, _ bool, args []string) {
 	table := &tabletest.Table{Dir: ts.MkAbs(args[0]), NextRowID: 100}
-	table.Remove("snapshot")
 	table.AppendSamples(args[1:]...)
 }
