@@ -23,7 +23,7 @@ var clientTables = []struct {
 	{table{name: "10000", data: shardData, analysis: english, classes: textClasses}, 10_000},
 	{table{name: "100", data: shardData, analysis: english, classes: textClasses}, 100},
 	{table{name: "jieba", data: chineseData, analysis: jieba, classes: []class{textTerm, unbrokenPhrase}}, 0},
-	{table{name: "ngram", data: shardData, analysis: ngram, classes: []class{textTerm, textAnd}}, 0},
+	{table{name: "ngram", data: shardData, analysis: ngram, classes: []class{textTerm, textAnd}}, 10_000},
 }
 
 var unbrokenPhrase = class{name: "unbroken-phrase", draw: func(r *row) query.Query {

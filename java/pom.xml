@@ -40,7 +40,11 @@
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
         <configuration>
-          <archive><manifest><addDefaultImplementationEntries>true</addDefaultImplementationEntries></manifest></archive>
+          <archive>
+            <!-- Every JVM would have to inflate the library before its first search. -->
+            <compress>false</compress>
+            <manifest><addDefaultImplementationEntries>true</addDefaultImplementationEntries></manifest>
+          </archive>
         </configuration>
       </plugin>
       <plugin>

@@ -141,12 +141,14 @@ def indexing(workloads: Workloads) -> None:
     texts = pa.array(workloads["corpus"].texts())
     title = f"Indexing a table of {len(texts):,} rows with PyPaimon"
     heading(title, "Library", "Seconds", "MB")
+    unindexed = HOME / "table"
+    for warehouse in HOME.glob("*table"):
+        shutil.rmtree(warehouse)
+    tables.create(unindexed, SHARD_ROWS)
+    for start in range(0, len(texts), SHARD_ROWS):
+        tables.append(unindexed, start, texts[start : start + SHARD_ROWS])
     for name, library in LIBRARIES.items():
-        warehouse = HOME / f"{name}-table"
-        shutil.rmtree(warehouse, ignore_errors=True)
-        tables.create(warehouse, SHARD_ROWS)
-        for start in range(0, len(texts), SHARD_ROWS):
-            tables.append(warehouse, start, texts[start : start + SHARD_ROWS])
+        warehouse = shutil.copytree(unindexed, HOME / f"{name}-table")
         with Client(library) as client:
             seconds = client.run(timed_index, warehouse)
         size = sum(archive.stat().st_size for archive in tables.archives(warehouse))

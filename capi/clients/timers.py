@@ -30,7 +30,7 @@ SECONDS, READS, HITS, SCORE = range(4)
 
 SEARCH_PASSES = 3
 JIT_SEARCHES = 10_000  # before Java's code is compiled
-BUILT_BYTES = 8 << 20  # a small archive is built again until so much text has gone in
+BUILT_BYTES = 4 << 20  # a small archive is built again until so much text has gone in
 
 
 def run(client: str, *arguments: object, one_core: bool = True) -> np.ndarray:

@@ -39,6 +39,7 @@ final class Shard implements GlobalIndexFileWriter, GlobalIndexFileReader {
     volatile Hook hook = () -> {};
     byte[] archive;
     int rows;
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
     static GlobalIndexer indexer(DataType type, Map<String, String> options) {
         return GlobalIndexer.create("full-text", List.of(new DataField(0, "content", type)), Options.fromMap(options));
@@ -90,7 +91,7 @@ final class Shard implements GlobalIndexFileWriter, GlobalIndexFileReader {
     @Override
     public PositionOutputStream newOutputStream(String name) {
         openStreams.incrementAndGet();
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        out.reset();
         return new PositionOutputStream() {
             @Override
             public long getPos() {

@@ -97,8 +97,11 @@ final class LentStream implements Closeable {
     }
 
     private static void write(OutputStream out, Pointer data, long length) throws IOException {
+        byte[] chunk = new byte[(int) Math.min(length, CHUNK)];
         for (long done = 0; done < length; done += CHUNK) {
-            out.write(data.getByteArray(done, (int) Math.min(length - done, CHUNK)));
+            int size = (int) Math.min(length - done, CHUNK);
+            data.read(done, chunk, 0, size);
+            out.write(chunk, 0, size);
         }
     }
 }
