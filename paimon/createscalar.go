@@ -39,9 +39,14 @@ func (b *build) scalarRecipe() (r recipe, err error) {
 		}
 		defer w.Close()
 		// Deleted rows go in too, since Java takes a file to have all the rows of its range.
-		err = scanColumn(ctx, b.Table, column, spanOf(j.entry).bitmap(), (*tablefile.Cursor).Scalar, func(id int64, v predicate.Value) error {
-			j.countRow()
-			return blameRow(id, w.Append(v))
+		err = b.scanScalars(ctx, column, spanOf(j.entry).bitmap(), func(ids []uint64, values []predicate.Value) error {
+			for i := range values {
+				if err := w.Append(values[i]); err != nil {
+					return blameRow(int64(ids[i]), err)
+				}
+				j.countRow()
+			}
+			return nil
 		})
 		if err == nil {
 			err = b.change.writeIndex(ctx, j.entry, w)

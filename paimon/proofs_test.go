@@ -169,7 +169,9 @@ func TestPeerUseAfterTarnsCommits(t *testing.T) {
 	p.compareSearches(location, OpenOptions{}, Fast)
 	wantEqual(t, len(must(filepath.Glob(filepath.Join(location, "index", "full-text-*")))), fmt.Sprint(must(f.open().Indexes(ctx))[0].Files))
 
-	wantEqual(t, f.createIndex().Rows, "2") // on top of Java's manifests
+	// The compaction joined indexed rows with later ones, and the expiry hid which were which.
+	reindexed := f.text(Fast).Coverage().Reindexed
+	wantEqual(t, []any{reindexed > 0, f.createIndex().Rows - reindexed}, "[true 2]") // on top of Java's manifests
 	p.appendRows(location, 801, 50)
 	p.compareSearches(location, OpenOptions{}, Fast, Full)
 	p.compareRows(location, 850)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strconv"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/tarn/tarn/internal/parallel"
 	"github.com/tarn/tarn/internal/parquetfile"
 	"github.com/tarn/tarn/internal/tablefile"
+	"github.com/tarn/tarn/storage"
 )
 
 // Names that a projection may have beside those of the table's columns.
@@ -125,8 +127,13 @@ func (t *Table) lookUp(ctx context.Context, projection []*tablefile.Field, ids [
 		return nil, err
 	}
 	files := slices.Collect(maps.Keys(l.runs))
-	runsAtOnce := max(4, readsAtOnce/max(1, len(files)))
-	return l.cells, parallel.Each(ctx, len(files), readsAtOnce, func(ctx context.Context, i int) error {
+	filesAtOnce, runsAtOnce := readsAtOnce, max(4, readsAtOnce/max(1, len(files)))
+	if _, local := storage.LocalPath(t.location); local {
+		// There is no latency to hide, and each run at once takes megabytes of fresh buffers.
+		filesAtOnce = runtime.GOMAXPROCS(0)
+		runsAtOnce = 1 + (filesAtOnce-1)/max(1, len(files))
+	}
+	return l.cells, parallel.Each(ctx, len(files), filesAtOnce, func(ctx context.Context, i int) error {
 		file, err := t.openData(ctx, files[i])
 		if err != nil {
 			return err

@@ -2,11 +2,13 @@ package paimon
 
 import (
 	"context"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/parquetfile"
+	"github.com/tarn/tarn/internal/predicate"
 	"github.com/tarn/tarn/internal/tablefile"
 )
 
@@ -69,19 +71,49 @@ func scanColumn[T any](ctx context.Context, t *Table, column *tablefile.Field, i
 	})
 }
 
-func eachID(ctx context.Context, ids *roaring64.Bitmap, do func(id int64) error) error {
-	var batch [256]uint64
+// idsAtOnce is how many rows are read between two looks at the context.
+const idsAtOnce = 256
+
+// scanScalars lends the values of one column of some rows, all of which exist, in batches.
+func (t *Table) scanScalars(ctx context.Context, column *tablefile.Field, ids *roaring64.Bitmap, yield func(ids []uint64, values []predicate.Value) error) error {
+	s := t.newScanner(column)
+	defer s.close()
+	c, values := &s.columns[0], make([]predicate.Value, idsAtOnce)
+	return eachBatch(ctx, ids, func(batch []uint64) error {
+		for at := 0; at < len(batch); {
+			if err := s.moveTo(ctx, c, int64(batch[at])); err != nil {
+				return err
+			}
+			end, _ := slices.BinarySearch(batch, uint64(c.last+1))
+			done, err := c.cursor.Scalars(values[at:], batch[at:end], c.offset)
+			if at += done; err != nil {
+				return c.file.blame(column, int64(batch[at]), err)
+			}
+		}
+		return yield(batch, values[:len(batch)])
+	})
+}
+
+func eachBatch(ctx context.Context, ids *roaring64.Bitmap, do func(ids []uint64) error) error {
+	batch := make([]uint64, idsAtOnce)
 	for rest := ids.ManyIterator(); ; {
-		n := rest.NextMany(batch[:])
+		n := rest.NextMany(batch)
 		if n == 0 || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		for _, id := range batch[:n] {
-			if err := do(int64(id)); err != nil {
-				return err
-			}
+		if err := do(batch[:n]); err != nil {
+			return err
 		}
 	}
+}
+
+func eachID(ctx context.Context, ids *roaring64.Bitmap, do func(id int64) error) error {
+	return eachBatch(ctx, ids, func(batch []uint64) (err error) {
+		for i := 0; i < len(batch) && err == nil; i++ {
+			err = do(int64(batch[i]))
+		}
+		return err
+	})
 }
 
 // A scanner reads some columns at rising ids. It has the files of one group open at a time.
@@ -110,10 +142,8 @@ func (t *Table) newScanner(columns ...*tablefile.Field) *scanner {
 
 func readValue[T any](ctx context.Context, s *scanner, column int, id int64, read valueReader[T]) (value T, err error) {
 	c := &s.columns[column]
-	if id > c.last {
-		if err := s.moveTo(ctx, c, id); err != nil {
-			return value, err
-		}
+	if err := s.moveTo(ctx, c, id); err != nil {
+		return value, err
 	}
 	if value, err = read(c.cursor, id-c.offset); err != nil {
 		err = c.file.blame(c.Field, id, err)
@@ -121,7 +151,11 @@ func readValue[T any](ctx context.Context, s *scanner, column int, id int64, rea
 	return value, err
 }
 
+// moveTo gives a column the cursor that answers for an id.
 func (s *scanner) moveTo(ctx context.Context, c *scannedColumn, id int64) (err error) {
+	if id <= c.last {
+		return nil
+	}
 	if s.group == nil || id > s.group.last {
 		s.close()
 		s.group = s.table.groupOf(id)

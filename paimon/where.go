@@ -121,17 +121,15 @@ func (s *selection) checkData(ctx context.Context, c *predicate.Condition, rows,
 }
 
 func (s *selection) checkValues(ctx context.Context, c *predicate.Condition, rows *roaring64.Bitmap) (*roaring64.Bitmap, error) {
-	found, batch := roaring64.New(), make([]uint64, 0, 512)
-	err := scanColumn(ctx, s.Table, s.columnOf(c), rows, (*tablefile.Cursor).Scalar, func(id int64, v predicate.Value) error {
-		if !c.Holds(v) {
-			return nil
+	found := roaring64.New()
+	return found, s.scanScalars(ctx, s.columnOf(c), rows, func(ids []uint64, values []predicate.Value) error {
+		n := 0
+		for i := range values {
+			if ids[n] = ids[i]; c.Holds(values[i]) {
+				n++
+			}
 		}
-		if batch = append(batch, uint64(id)); len(batch) == cap(batch) {
-			found.AddMany(batch)
-			batch = batch[:0]
-		}
+		found.AddMany(ids[:n])
 		return nil
 	})
-	found.AddMany(batch)
-	return found, err
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/tarn/tarn/engine"
@@ -140,5 +141,33 @@ func (x *splitCommand) scan(ctx context.Context, split *paimon.Split) error {
 			return err
 		}
 	}
-	return split.Scan(ctx, opts, func(row engine.Row) error { return x.JSON(withNulls(row, split.Columns())) })
+	var line []byte
+	return split.Scan(ctx, opts, func(row engine.Row) error {
+		line = appendLine(line[:0], row, split.Columns())
+		return x.JSONLine(line)
+	})
+}
+
+// appendLine writes a table's row as JSON, with its nulls. Its names never repeat and its
+// literals are valid, so it needs none of the passes that a Row's own encoding makes.
+func appendLine(line []byte, row engine.Row, columns []string) []byte {
+	line = append(line, '{')
+	for i, name := range columns {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		line, _ = jsontext.AppendQuote(line, name) // the only error is for bytes that it has replaced
+		line = append(line, ':')
+		switch {
+		case len(row) == 0 || row[0].Name != name:
+			line = append(line, "null"...)
+			continue
+		case row[0].Literal:
+			line = append(line, row[0].Text...)
+		default:
+			line, _ = jsontext.AppendQuote(line, row[0].Text)
+		}
+		row = row[1:]
+	}
+	return append(line, '}', '\n')
 }

@@ -169,6 +169,27 @@ func TestAnyRowsEqualThoseWritten(t *testing.T) {
 	}
 }
 
+func TestALookUpGoesBackInALargeDictionary(t *testing.T) {
+	type words struct {
+		Word string `parquet:"word,dict"`
+	}
+	random := rand.New(rand.NewPCG(5, 6))
+	var all []words
+	var rows []int64
+	var want []string
+	for i := range 3000 {
+		n := random.IntN(1000)
+		if all = append(all, words{strings.Repeat(fmt.Sprint(n, " "), 1+n%50+n/999*30_000)}); i > 1000 && i%3 == 0 {
+			rows, want = append(rows, int64(i)), append(want, "["+all[i].Word+"]")
+		}
+	}
+	var file bytes.Buffer
+	must(0, parquet.Write(&file, all, parquet.Compression(&parquet.Zstd), parquet.DataPageVersion(1)))
+	if got, err := read(bytes.NewReader(file.Bytes()), file.Len(), parquetfile.LookUp, rows); !slices.Equal(got, want) {
+		t.Errorf("got other words, %v", err)
+	}
+}
+
 func TestDamageIsBounded(t *testing.T) {
 	codecs := []compress.Codec{&parquet.Zstd}
 	if faulttest.Stress {

@@ -50,7 +50,7 @@ func (c *chunk) sparsePage(h *header) (p *sparsePage, err error) {
 		if p.levels.rest, err = p.body.byteArray(0); err != nil {
 			return nil, err
 		}
-		start = 4 + len(p.levels.rest)
+		start, p.levels.rest = 4+len(p.levels.rest), slices.Clone(p.levels.rest)
 	}
 	if !h.indexed() {
 		p.values = &plainValues{body: p.body, offsets: []int{start}}
@@ -85,8 +85,7 @@ func (c *chunk) sparseDictionary() (*plainValues, error) {
 
 // openBody reads what follows a header. In version 2, that starts with uncompressed levels.
 func (c *chunk) openBody(h *header) (body *prefix, levels []byte, err error) {
-	body = prefixes.Get().(*prefix)
-	body.stored = slices.Grow(body.stored[:0], int(h.CompressedPageSize))[:h.CompressedPageSize]
+	body = newPrefix(int(h.CompressedPageSize))
 	if err := c.feed.readAll(body.stored, h.end-int64(h.CompressedPageSize)); err != nil {
 		return nil, nil, err
 	}
