@@ -17,31 +17,24 @@ dimension: \
 	CMPQ AX, DX; \
 	JLT  dimension
 
-// BLOCKS is the whole of a kernel that takes (q, blocks, out []float32).
-#define BLOCKS(STEP) \
-	MOVQ q_base+0(FP), BX; \
-	MOVQ q_len+8(FP), DX; \
-	MOVQ blocks_base+24(FP), SI; \
-	MOVQ out_base+48(FP), DI; \
-	MOVQ out_len+56(FP), CX; \
-block: \
-	TESTQ CX, CX; \
-	JZ   done; \
-	BLOCK(STEP); \
-	VMOVUPS Y0, (DI); VMOVUPS Y1, 32(DI); VMOVUPS Y2, 64(DI); VMOVUPS Y3, 96(DI); \
-	ADDQ $128, DI; SUBQ $32, CX; \
-	JMP  block; \
-done: \
-	VZEROUPPER
-
 // func blockDotsAVX2(q, blocks, out []float32)
 TEXT ·blockDotsAVX2(SB), NOSPLIT, $0-72
-	BLOCKS(PRODUCT)
-	RET
+	MOVQ q_base+0(FP), BX
+	MOVQ q_len+8(FP), DX
+	MOVQ blocks_base+24(FP), SI
+	MOVQ out_base+48(FP), DI
+	MOVQ out_len+56(FP), CX
 
-// func blockSquaresAVX2(q, blocks, out []float32)
-TEXT ·blockSquaresAVX2(SB), NOSPLIT, $0-72
-	BLOCKS(SQUARE)
+block:
+	BLOCK(PRODUCT)
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	VMOVUPS Y3, 96(DI)
+	ADDQ    $128, DI
+	SUBQ    $32, CX
+	JGT     block
+	VZEROUPPER
 	RET
 
 // NUMBER puts the next eight numbers, from Y6, in the last bytes of some distances.

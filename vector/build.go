@@ -64,7 +64,7 @@ func (b *build) run() error {
 
 // order returns the rows by their ids, and refuses an id that repeats.
 func (w *Writer) order() ([]int32, error) {
-	order := upTo(len(w.ids))
+	order := upTo[int32](len(w.ids))
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(w.ids[a], w.ids[b]) })
 	for i := 1; i < len(order); i++ {
 		if id := w.ids[order[i]]; id == w.ids[order[i-1]] {
@@ -72,14 +72,6 @@ func (w *Writer) order() ([]int32, error) {
 		}
 	}
 	return order, nil
-}
-
-func upTo(n int) []int32 {
-	numbers := make([]int32, n)
-	for i := range numbers {
-		numbers[i] = int32(i)
-	}
-	return numbers
 }
 
 // encoding puts every row in a list, trains the encoding, and completes the header. It returns the
@@ -140,7 +132,7 @@ func (b *build) trainPQ() (encoding, []float32, error) {
 
 // trainCodebooks fills in a codebook for each subvector of some rows.
 func (b *build) trainCodebooks(codebooks, rows matrix) error {
-	subsize, seed, all := codebooks.dimension, b.trainer.random.Uint64(), upTo(rows.rows())
+	subsize, seed, all := codebooks.dimension, b.trainer.random.Uint64(), upTo[int32](rows.rows())
 	return parallel.Each(b.ctx, rows.dimension/subsize, b.opts.Threads, func(ctx context.Context, t int) error {
 		var columns matrix
 		rows.columns(&columns, t*subsize, subsize)

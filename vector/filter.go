@@ -4,7 +4,7 @@ import "github.com/RoaringBitmap/roaring/v2/roaring64"
 
 // sparseShare is the share of rows below which it is faster to score every allowed row than to
 // go through a sketch of them all.
-var sparseShare = 1.0 / 64
+const sparseShare = 1.0 / 64
 
 // A filter says which rows a search may return.
 type filter struct {

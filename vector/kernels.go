@@ -25,7 +25,6 @@ var (
 
 	// Kernels on blocks of floats.
 	blockDots    = blockDotsGo
-	blockSquares = blockSquaresGo
 	blockNearest = blockNearestGo
 	span         = spanGo
 	atMost       = atMostGo
@@ -49,6 +48,8 @@ const (
 	tile = 8
 	// lookUpLanes is how many rows lookUp may take at once.
 	lookUpLanes = 64
+	// rowsAhead is how many rows before its use a row is prefetched.
+	rowsAhead = 4
 	// codewords is how many values a code has.
 	codewords = 256
 )
@@ -138,7 +139,7 @@ func magnitudeGo(values []float32) float32 {
 	return math.Float32frombits(most)
 }
 
-// blockDotsGo sets out to the dot products of q with the vectors of some blocks. q must not be
+// blockDotsGo sets out to the dot products of q with the vectors of some blocks. Neither may be
 // empty, len(out) is a multiple of lanes, and blocks has len(q) * len(out) values.
 func blockDotsGo(q, blocks, out []float32) {
 	clear(out)
@@ -153,28 +154,21 @@ func blockDotsGo(q, blocks, out []float32) {
 	}
 }
 
-// blockSquaresGo is like blockDotsGo, for squared distances.
-func blockSquaresGo(q, blocks, out []float32) {
-	clear(out)
-	for ; len(out) > 0; out = out[lanes:] {
-		sums := (*[lanes]float32)(out)
+// blockNearestGo returns the number of the vector nearest to q, of 1 to 256 in some blocks. The
+// number takes the place of its distance's last byte, so that one minimum finds both.
+func blockNearestGo(q, blocks []float32) byte {
+	least := uint32(math.MaxUint32)
+	for first := 0; len(blocks) > 0; first += lanes {
+		var sums [lanes]float32
 		for _, x := range q {
 			for lane, y := range (*[lanes]float32)(blocks) {
 				sums[lane] += (x - y) * (x - y)
 			}
 			blocks = blocks[lanes:]
 		}
-	}
-}
-
-// blockNearestGo returns the number of the vector nearest to q, of 1 to 256 in some blocks. The
-// number takes the place of its distance's last byte, so that one minimum finds both.
-func blockNearestGo(q, blocks []float32) byte {
-	var room [codewords]float32
-	distances, least := room[:len(blocks)/len(q)], uint32(math.MaxUint32)
-	blockSquaresGo(q, blocks, distances)
-	for i, distance := range distances {
-		least = min(least, math.Float32bits(distance)&^0xff|uint32(i))
+		for lane, sum := range sums {
+			least = min(least, math.Float32bits(sum)&^0xff|uint32(first+lane))
+		}
 	}
 	return byte(least)
 }

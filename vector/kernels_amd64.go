@@ -12,7 +12,7 @@ func init() {
 	add, subtract, multiply, minimum, maximum = addAVX2, subtractAVX2, multiplyAVX2, minimumAVX2, maximumAVX2
 	stretch, expand, widen, narrow = stretchAVX2, expandAVX2, widenAVX2, narrowAVX2
 	dot, square, magnitude = dotAVX2, squareAVX2, magnitudeAVX2
-	blockDots, blockSquares, blockNearest = blockDotsAVX2, blockSquaresAVX2, blockNearestAVX2
+	blockDots, blockNearest = blockDotsAVX2, blockNearestAVX2
 	span, atMost = spanAVX2, atMostAVX2
 	nibbleDots, tileDots, lookUp = nibbleDotsAVX2, tileDotsAVX2, lookUpAVX2
 	if cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VNNI {
@@ -72,9 +72,6 @@ func magnitudeAVX2(values []float32) float32
 
 //go:noescape
 func blockDotsAVX2(q, blocks, out []float32)
-
-//go:noescape
-func blockSquaresAVX2(q, blocks, out []float32)
 
 //go:noescape
 func blockNearestAVX2(q, blocks []float32) byte

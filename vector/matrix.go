@@ -89,6 +89,15 @@ func length(v []float32) float32 { return sqrt(dot(v, v)) }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
+// upTo returns the numbers from 0 to n-1.
+func upTo[T int32 | int64](n int) []T {
+	numbers := make([]T, n)
+	for i := range numbers {
+		numbers[i] = T(i)
+	}
+	return numbers
+}
+
 // resize returns n elements of any value, in s's memory if that has room.
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 

@@ -31,7 +31,10 @@ func newPQEncoding(metric Metric, residual bool, centroids, codebooks matrix) *p
 	e.center, e.norms = make([]float32, centroids.dimension), make([]table, codebooks.rows()/codewords)
 	for t := range e.norms {
 		e.codebooks = append(e.codebooks, codebooks.slice(t*codewords, codewords).blocks())
-		blockSquares(e.center[:e.subsize], e.codebooks[t], e.norms[t][:])
+		for code := range codewords {
+			word := codebooks.row(t*codewords + code)
+			e.norms[t][code] = dot(word, word)
+		}
 	}
 	if residual && metric != InnerProduct {
 		for i, x := range centroids.values {

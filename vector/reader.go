@@ -47,7 +47,7 @@ type head struct {
 	info      Info
 	header    *header
 	rotation  []float32 // in blocks; nil unless the index was trained with OPQ
-	centroids []float32 // in blocks
+	centroids *rowList  // by L2, which puts rows in lists whatever the metric
 	encoding  encoding
 	directory []entry
 }
@@ -80,7 +80,7 @@ func Open(ctx context.Context, src io.ReaderAt, size int64, opts ReaderOptions) 
 	if r.head, err = decodeHead(h, data, size); err != nil {
 		return nil, err
 	}
-	r.shelf.Put(0, r.head, 2*len(data)) // most of it is kept both in rows and in blocks
+	r.shelf.Put(0, r.head, 2*len(data)+r.centroids.size()) // Most of it is also kept in another form.
 	return r, nil
 }
 
@@ -98,7 +98,8 @@ func decodeHead(h *header, data []byte, size int64) (*head, error) {
 	}
 	n, _ := h.parameters()
 	before, centroids, after := matrix{values[:n], d}, matrix{values[n:][:lists*d], d}, values[n:][lists*d:]
-	out := &head{info: Info{h.kind, metric, d, lists, h.rows}, header: h, centroids: centroids.blocks(), directory: directory}
+	out := &head{info: Info{h.kind, metric, d, lists, h.rows}, header: h, directory: directory}
+	out.centroids = &rowList{metric: L2, dimension: d, ids: upTo[int64](lists), rows: &flatRows{centroids}}
 	switch h.kind {
 	case Flat:
 		out.encoding = flatEncoding{metric, d}

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"math"
 	"slices"
 	"sync/atomic"
 )
@@ -8,9 +9,6 @@ import (
 // sketchAfter is the scan at which a list is sketched, which takes about as long as so many
 // scans without a sketch. A process that searches once, or whose cache is too small, never pays.
 const sketchAfter = 3
-
-// batchRows is how many rows are fetched from memory at once.
-var batchRows = 8
 
 // vectors are the rows of a list.
 type vectors interface {
@@ -38,8 +36,8 @@ func (l *rowList) size() int { return 8*len(l.ids) + sketchSize(len(l.ids), l.di
 func (l *rowList) scan(s *search) {
 	if s.sparse {
 		s.near = s.appendAllowed(s.near[:0], l.ids)
-		for batch := range slices.Chunk(s.near, batchRows) {
-			l.scoreBatch(s, batch)
+		for _, i := range s.near {
+			s.postpone(candidate{l, i, float32(math.Inf(-1))})
 		}
 		return
 	}
@@ -57,28 +55,18 @@ func (l *rowList) scan(s *search) {
 	}
 }
 
+// scanSketch scores the rows that are likely to be hits. Those that only might be can wait: by the
+// time the other lists are scanned, most are ruled out.
 func (l *rowList) scanSketch(s *search, k *sketch) {
-	floor := k.estimate(s)
-	near := s.atMost(s.best.worst-floor, len(l.ids))
-	batch := near[:0]
-	for _, i := range near {
-		if s.rough[i] > s.best.worst-floor || !s.allows(l.ids[i]) {
-			continue
+	base, slack := k.estimate(s)
+	for _, i := range s.atMost(s.best.worst-base+slack, len(l.ids)) {
+		switch estimate := base + s.rough[i]; {
+		case estimate-slack > s.best.worst || !s.allows(l.ids[i]):
+		case estimate <= s.best.worst:
+			l.score(s, int(i))
+		default:
+			s.postpone(candidate{l, i, estimate - slack})
 		}
-		if batch = append(batch, i); len(batch) == batchRows {
-			l.scoreBatch(s, batch)
-			batch = batch[:0]
-		}
-	}
-	l.scoreBatch(s, batch)
-}
-
-func (l *rowList) scoreBatch(s *search, rows []int32) {
-	for _, i := range rows {
-		prefetch(l.rows.memory(int(i)))
-	}
-	for _, i := range rows {
-		l.score(s, int(i))
 	}
 }
 
@@ -86,4 +74,33 @@ func (l *rowList) score(s *search, i int) {
 	if distance := l.metric.distance(s.query, l.rows.vector(i, s.spare)); distance <= s.best.worst {
 		s.best.offer(distance, l.ids[i])
 	}
+}
+
+// A candidate is an allowed row that is yet to be scored.
+type candidate struct {
+	list  *rowList
+	row   int32
+	least float32 // that its distance can be
+}
+
+func (s *search) postpone(c candidate) {
+	const mostDoubtful = 4096
+	if s.doubtful = append(s.doubtful, c); len(s.doubtful) == mostDoubtful {
+		s.settle()
+	}
+}
+
+// settle scores the postponed rows that may still be hits.
+func (s *search) settle() {
+	rows := slices.DeleteFunc(s.doubtful, func(c candidate) bool { return c.least > s.best.worst })
+	for i := range len(rows) + rowsAhead {
+		if i < len(rows) {
+			prefetch(rows[i].list.rows.memory(int(rows[i].row)))
+		}
+		if i >= rowsAhead {
+			rows[i-rowsAhead].list.score(s, int(rows[i-rowsAhead].row))
+		}
+	}
+	clear(rows) // or the pool would keep their lists
+	s.doubtful = rows[:0]
 }

@@ -49,13 +49,13 @@ func (o *SearchOptions) probes(info Info) int {
 	return int(min(math.Ceil(4*math.Sqrt(lists)*rows/max(allowed, 1)), lists))
 }
 
-// A search is the state of one query. Its memory is reused.
+// A search looks for what is nearest to a query: rows, or centroids. Its memory is reused.
 type search struct {
 	filter
 	query, spare []float32 // The query is normalized and rotated as the rows are.
-	toCentroids  []float32
-	probed, best top
+	best         top
 	lists        []list
+	doubtful     []candidate
 	tables       pqTables
 
 	// These are for the scan of one list.
@@ -75,7 +75,10 @@ func (s *search) atMost(limit float32, rows int) []int32 {
 	return near
 }
 
-var searches = sync.Pool{New: func() any { return new(search) }}
+// A query takes one search for its rows, and one for the centroids of the lists to probe.
+type searchPair struct{ rows, centroids search }
+
+var searches = sync.Pool{New: func() any { return new(searchPair) }}
 
 // Search returns the rows nearest to a query, the best first. Of equal scores the lower id
 // comes first.
@@ -89,16 +92,18 @@ func (r *Reader) Search(ctx context.Context, query []float32, opts SearchOptions
 	if r.info.Rows == 0 || opts.PreFilter != nil && opts.PreFilter.IsEmpty() {
 		return nil, nil
 	}
-	s := searches.Get().(*search)
+	pair := searches.Get().(*searchPair)
+	s := &pair.rows
 	defer func() {
 		s.only, s.deleted = nil, nil
-		searches.Put(s)
+		searches.Put(pair)
 	}()
 	probes, rows := opts.probes(r.info), float64(r.info.Rows)
 	s.reset(opts, rows*float64(probes)/float64(r.info.Lists), rows)
-	s.begin(r.head, query, cmp.Or(opts.Limit, DefaultLimit))
+	s.begin(query, cmp.Or(opts.Limit, DefaultLimit))
+	r.transform(s)
 	for done, n := 0, probes; done < n && !s.best.full(); done, n = n, min(2*n, r.info.Lists) {
-		if err := s.probe(ctx, r, s.nearestLists(n)[done:]); err != nil {
+		if err := s.probe(ctx, r, r.nearestLists(&pair.centroids, s.query, n)[done:]); err != nil {
 			return nil, err
 		}
 	}
@@ -110,32 +115,29 @@ func (r *Reader) Search(ctx context.Context, query []float32, opts SearchOptions
 	return hits, nil
 }
 
-func (s *search) begin(h *head, query []float32, limit int) {
+func (s *search) begin(query []float32, limit int) {
 	s.query, s.tables.ready = append(s.query[:0], query...), false
 	s.spare = resize(s.spare, roundUp(len(query), lanes))[:len(query)]
 	s.best.reset(limit)
+}
+
+// transform does to a search's query what was done to the rows.
+func (h *head) transform(s *search) {
 	if h.info.Metric == Cosine {
 		normalize(s.query)
 	}
 	if h.rotation != nil {
-		blockDots(s.query, h.rotation, s.spare[:roundUp(len(query), lanes)])
+		blockDots(s.query, h.rotation, s.spare[:roundUp(len(s.query), lanes)])
 		copy(s.query, s.spare)
 	}
-	// Rows are put in lists by L2, whatever the metric.
-	s.toCentroids = resize(s.toCentroids, roundUp(h.info.Lists, lanes))
-	blockSquares(s.query, h.centroids, s.toCentroids)
-	s.toCentroids = s.toCentroids[:h.info.Lists]
 }
 
-// nearestLists returns n lists, the nearest first.
-func (s *search) nearestLists(n int) []neighbour {
-	s.probed.reset(n)
-	for i, distance := range s.toCentroids {
-		if distance <= s.probed.worst || !s.probed.full() {
-			s.probed.offer(distance, int64(i))
-		}
-	}
-	return s.probed.sorted()
+// nearestLists returns n lists, the nearest first, in the memory of s.
+func (h *head) nearestLists(s *search, query []float32, n int) []neighbour {
+	s.begin(query, n)
+	h.centroids.scan(s)
+	s.settle()
+	return s.best.sorted()
 }
 
 // probe scans some lists.
@@ -148,14 +150,12 @@ func (s *search) probe(ctx context.Context, r *Reader, probes []neighbour) error
 			return err
 		}
 		for _, l := range s.lists[:n] {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if l != nil {
+			if l != nil && ctx.Err() == nil {
 				l.scan(s)
 			}
 		}
+		s.settle()
 		probes = probes[n:]
 	}
-	return nil
+	return ctx.Err()
 }

@@ -21,6 +21,8 @@ type sketch struct {
 	nibbles []byte    // in blocks
 	own     []float32 // |x - m|² for L2, and 0 for the others
 
+	length float32 // |m|
+
 	// These hold for every row.
 	radius float32 // bounds |x - m|
 	reach  float32 // bounds the distance from its point in cells
@@ -37,6 +39,7 @@ func newSketch(metric Metric, rows vectors, n int) *sketch {
 	fine, codes := rows.rounded()
 	d := len(fine.step)
 	k := &sketch{metric: metric, middle: fine.at((codewords - 1) / 2.0)}
+	k.length = length(k.middle)
 	k.cells = grid{slices.Clone(fine.step), slices.Clone(fine.step)}
 	stretch(k.cells.origin, -16*middleCell)
 	stretch(k.cells.step, 16)
@@ -74,8 +77,8 @@ func (k *sketch) pack(row int, codes []byte) float32 {
 	return float32(sum) + float32(len(codes))/2
 }
 
-// estimate sets the rough distances, and returns a floor: a row's distance is at least their sum.
-func (k *sketch) estimate(s *search) (floor float32) {
+// estimate sets the rough distances, A row's distance is within slack of its rough one plus base.
+func (k *sketch) estimate(s *search) (base, slack float32) {
 	v := s.spare
 	toMiddle := k.metric.distance(s.query, k.middle)
 	// extent bounds the sum of a distance's terms, and so its rounding errors.
@@ -87,7 +90,7 @@ func (k *sketch) estimate(s *search) (floor float32) {
 	} else {
 		copy(v, s.query)
 		factor, size = -1, sqrt(dot(v, v)+tiny)
-		extent = size * (length(k.middle) + k.radius)
+		extent = size * (k.length + k.radius)
 	}
 	if k.metric == Cosine {
 		extent++
@@ -95,6 +98,6 @@ func (k *sketch) estimate(s *search) (floor float32) {
 	s.weights, s.rough = resize(s.weights, roundUp(len(v), 2*quad)), resize(s.rough, len(k.own))
 	unit, sum := k.cells.weigh(s.weights, v)
 	nibbleDots(s.rough, k.own, k.nibbles, s.weights, factor*unit)
-	slack := max(factor, -factor)*(size*k.reach+unit*halfStep*k.spread) + 2*float32(len(v)+8)*roundoff*extent
-	return toMiddle - factor*unit*middleCell*float32(sum) - slack
+	slack = max(factor, -factor)*(size*k.reach+unit*halfStep*k.spread) + 2*float32(len(v)+8)*roundoff*extent
+	return toMiddle - factor*unit*middleCell*float32(sum), slack
 }

@@ -9,9 +9,6 @@ import (
 // chunkSize is about how many bytes of rows a store allocates at a time.
 const chunkSize = 4 << 20
 
-// rowsAhead is how long before it is copied a row is asked of memory.
-const rowsAhead = 4
-
 // A source has rows to train on.
 type source interface {
 	// gather copies some rows. Calls may run at once.

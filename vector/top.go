@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -62,7 +61,10 @@ func (t *top) sink(i int, n neighbour) {
 // sorted returns the neighbours, the nearest first. t must then be reset.
 func (t *top) sorted() []neighbour {
 	slices.SortFunc(t.heap, func(a, b neighbour) int {
-		return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.id, b.id))
+		if a.before(b) {
+			return -1
+		}
+		return 1 // no two are the same
 	})
 	return t.heap
 }

@@ -95,15 +95,12 @@ func (t *trainer) train(ctx context.Context, k int) (matrix, error) {
 // revive moves each centroid that drew fewer rows than least to where one of the busiest is. That
 // one is about to shift, so the two will share its rows.
 func revive(centroids, shifts matrix, counts []int, least int) {
-	order := make([]int, len(counts))
-	for c := range order {
-		order[c] = c
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return counts[a] - counts[b] })
+	order := upTo[int32](len(counts))
+	slices.SortStableFunc(order, func(a, b int32) int { return counts[a] - counts[b] })
 	for idle, busy := 0, len(order)-1; idle < busy && counts[order[idle]] < least; busy-- {
-		if magnitude(shifts.row(order[busy])) > 0 { // or else its rows are all the same
-			copy(centroids.row(order[idle]), centroids.row(order[busy]))
-			clear(shifts.row(order[idle]))
+		if from, to := int(order[busy]), int(order[idle]); magnitude(shifts.row(from)) > 0 { // or else its rows are all the same
+			copy(centroids.row(to), centroids.row(from))
+			clear(shifts.row(to))
 			idle++
 		}
 	}
