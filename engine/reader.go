@@ -59,7 +59,7 @@ func (r *Reader) read(ctx context.Context, do func(*blockio.Fetcher)) error {
 	return fetcher.End()
 }
 
-// Options returns the options that the archive was written with.
+// Options returns the options that the archive was written with. They must not be changed.
 func (r *Reader) Options() *tokenize.Options { return r.segment.Options }
 
 // Fields returns the names of the indexed fields.

@@ -7,8 +7,8 @@ import (
 	"github.com/tarn/tarn/internal/cache"
 )
 
-// A Shelf is the part of a cache that holds the decoded blocks of one file of another
-// format, under their offsets. It is safe for concurrent use.
+// A Shelf is the part of a cache that holds the decoded blocks of one file, under their
+// offsets. It is safe for concurrent use.
 type Shelf struct {
 	table *cache.Table
 	file  xxh3.Uint128
@@ -19,6 +19,9 @@ type Shelf struct {
 func NewShelf(c *archive.Cache, name string) Shelf {
 	return Shelf{tableOf(c), xxh3.HashString128(name)}
 }
+
+// Shelf returns the part of the cache that holds the archive's blocks.
+func (r *Reader) Shelf() Shelf { return Shelf{r.cache, r.id} }
 
 // Get returns the value kept for an offset, or nil.
 func (s Shelf) Get(offset int64) any { return s.table.Get(cache.Key{File: s.file, Offset: offset}) }

@@ -134,10 +134,27 @@ func (s *Segment) readSchema(in *wire.Reader) error {
 	return nil
 }
 
-// Open reads what the head of an archive says. It does no I/O. It passes over any further
-// sections, and any further bytes of the head, which a later Tarn may add.
+// Open reads what the head of an archive says. It does no I/O. The cache keeps the result,
+// since Paimon opens an archive anew for each query.
 func Open(a *blockio.Reader) (*Segment, error) {
-	s := &Segment{Archive: a, sections: a.Sections[1:min(len(a.Sections), 1+len(sectionNames))]}
+	const headKey, fieldSize = -3, 2 << 10 // no block has that offset
+	shared, ok := a.Shelf().Get(headKey).(*Segment)
+	if !ok {
+		var err error
+		if shared, err = readHead(a.Head); err != nil {
+			return nil, err
+		}
+		a.Shelf().Put(headKey, shared, 2*len(a.Meta)+fieldSize*len(shared.Fields))
+	}
+	s := *shared
+	s.Archive = a
+	return &s, nil
+}
+
+// readHead returns a segment that lacks only its Archive. It passes over any further sections,
+// and any further bytes of the head, which a later Tarn may add.
+func readHead(a *archive.Head) (*Segment, error) {
+	s := &Segment{sections: a.Sections[1:min(len(a.Sections), 1+len(sectionNames))]}
 	if !slices.EqualFunc(s.sections, sectionNames[:], func(s archive.Section, name string) bool { return s.Name == name }) {
 		return nil, blockio.Corruptf("its sections are not those of a full-text index")
 	}
