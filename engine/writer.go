@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/tarn/tarn/internal/segment"
 	"github.com/tarn/tarn/tokenize"
@@ -57,8 +58,7 @@ type WriterStats struct {
 // A Writer builds one archive, and belongs to one goroutine. End it with WriteTo or Close.
 type Writer struct {
 	builder  *segment.Builder
-	room     [32]segment.Value // for the row being added
-	next     uint64            // the id of the next row appended
+	next     uint64 // the id of the next row appended
 	rows     int64
 	finished bool
 }
@@ -98,15 +98,8 @@ func (w *Writer) AddFields(id int64, fields ...Field) error {
 	if w.finished {
 		return ErrFinished
 	}
-	if err := segment.CheckValues(id, len(fields)); err != nil { // before they are copied
-		return err
-	}
-	values := slices.Grow(w.room[:0], len(fields))
-	for _, f := range fields {
-		values = append(values, segment.Value(f))
-	}
-	err := w.builder.Add(id, values)
-	if clear(values); err != nil {
+	values := unsafe.Slice((*segment.Value)(unsafe.SliceData(fields)), len(fields)) // the compiler checks that they are alike
+	if err := w.builder.Add(id, values); err != nil {
 		return err
 	}
 	w.next, w.rows = max(w.next, uint64(id)+1), w.rows+1

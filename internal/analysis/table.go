@@ -149,7 +149,7 @@ func (s *slots) added(hash func(slot) uint64) {
 		return
 	}
 	old := s.all
-	s.all, s.shift = bulk.Make[slot](2*len(old), 2*len(old)), s.shift-1
+	s.all, s.shift = make([]slot, 2*len(old)), s.shift-1
 	mask := uint64(len(s.all) - 1)
 	for _, moved := range old {
 		if moved.value != 0 {

@@ -3,8 +3,6 @@ package segment
 import (
 	"cmp"
 	"slices"
-
-	"github.com/tarn/tarn/internal/bulk"
 )
 
 // A batch is rows that wait to be inverted.
@@ -32,7 +30,7 @@ func (b *batch) add(id int64, values []Value, columns map[string]column, weight 
 		c, start := columns[v.Name], len(b.text)
 		if len(v.Text) > cap(b.text)-start {
 			// append would copy it many times over, and slices.Grow would touch all of it.
-			b.text = append(bulk.Make[byte](0, start+len(v.Text)+min(15*start, maxBatchWeight/3)), b.text...)
+			b.text = append(make([]byte, 0, start+len(v.Text)+min(15*start, maxBatchWeight/3)), b.text...)
 		}
 		b.text = append(b.text, v.Text...)
 		s := span{uint32(len(b.ids)), uint32(start), uint32(len(b.text)), uint16(c.stored), v.Literal}

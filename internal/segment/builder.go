@@ -122,14 +122,6 @@ func (b *Builder) Add(id int64, values []Value) error {
 	return nil
 }
 
-// CheckValues refuses a number of values that Add must not be given.
-func CheckValues(id int64, values int) error {
-	if values > maxRowValues {
-		return fmt.Errorf("row %d has %d values, which is past the limit of %d", id, values, maxRowValues)
-	}
-	return nil
-}
-
 // check returns about how many bytes indexing a row takes, if it can be indexed.
 func (b *Builder) check(id int64, values []Value) (weight int64, err error) {
 	switch {
@@ -139,6 +131,8 @@ func (b *Builder) check(id int64, values []Value) (weight int64, err error) {
 		return 0, &DuplicateRowError{id}
 	case b.rows == MaxRows:
 		return 0, fmt.Errorf("row %d is past the limit of %d rows in one archive", id, MaxRows)
+	case len(values) > maxRowValues:
+		return 0, fmt.Errorf("row %d has %d values, which is past the limit of %d", id, len(values), maxRowValues)
 	}
 	var size, tokens int64
 	for _, v := range values {
