@@ -150,6 +150,7 @@ func (s *slots) added(hash func(slot) uint64) {
 	}
 	old := s.all
 	s.all, s.shift = make([]slot, 2*len(old)), s.shift-1
+	clear(s.all) // a fresh page that is read before it is written faults twice, and interrupts the other cores
 	mask := uint64(len(s.all) - 1)
 	for _, moved := range old {
 		if moved.value != 0 {

@@ -20,11 +20,12 @@ const (
 
 // A budget shares out a builder's memory. All but threads are bytes.
 type budget struct {
-	threads int
-	pool    int64 // for runs and sections, before they spill
-	share   int64 // for each thread: half for its batch, and half for its vocabularies
-	working int64 // for all threads together
-	table   int64 // for what is kept by row, while the threads need less than their shares
+	threads  int
+	pool     int64 // for runs and sections, before they spill
+	share    int64 // for each thread: half for its batch, and half for its vocabularies
+	working  int64 // for all threads together
+	sections int64 // more for the pool, once the threads have let go of their batches
+	table    int64 // for what is kept by row, while the threads need less than their shares
 }
 
 func newBudget(memory int64, threads int) budget {
@@ -32,7 +33,7 @@ func newBudget(memory int64, threads int) budget {
 	memory = max(cmp.Or(memory, DefaultMemory), minMemory)
 	live := max(memory-fixedMemory, memory/2) / 9 * 4
 	forThreads := min(live-live/4, 1<<30)
-	b := budget{pool: live / 4, table: live / 4, share: forThreads, working: forThreads}
+	b := budget{pool: live / 4, sections: live / 8, table: live / 4, share: forThreads, working: forThreads}
 	b.threads = min(cmp.Or(threads, runtime.GOMAXPROCS(0)), int(max(forThreads/minShare, 2)))
 	if b.threads > 1 { // one more batch is being filled
 		b.share = 2 * forThreads / int64(2*b.threads+1)
@@ -43,8 +44,8 @@ func newBudget(memory int64, threads int) budget {
 // batchWeight returns the weight at which a batch is full, given that of all before it.
 func (b budget) batchWeight(before int64) int64 {
 	limit := min(b.share/2, maxBatchWeight)
-	if b.threads > 1 { // small batches at first, so that a small input is shared out too
-		limit = min(limit, max(limit/8, before/int64(2*b.threads)))
+	if b.threads > 1 { // smaller at first, to share out a small input; but each run costs a sort and a merge
+		limit = min(limit, max(limit/2, before/int64(2*b.threads)))
 	}
 	return limit
 }

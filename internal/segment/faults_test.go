@@ -71,7 +71,7 @@ func (c troubledBuild) run(ctx context.Context, call func() error) ([]byte, erro
 		return nil, err
 	}
 	defer b.Close()
-	b.budget.table, b.budget.share = 0, 32<<10
+	b.budget.sections, b.budget.table, b.budget.share = 0, 0, 32<<10
 	b.pool = spill.NewPoolIn(0, func() (spill.File, error) {
 		if err := call(); err != nil {
 			return nil, err

@@ -30,6 +30,7 @@ func (b *Builder) WriteTo(out io.Writer) (int64, error) {
 	if err = cmp.Or(err, context.Cause(b.ctx)); err != nil {
 		return 0, err
 	}
+	b.pool.Allow(b.budget.sections)
 	f := &finisher{Builder: b}
 	for _, name := range sectionNames {
 		f.sections = append(f.sections, archive.NewSectionWriter(name, b.pool.NewBuffer()))

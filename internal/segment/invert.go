@@ -147,11 +147,14 @@ func (v *inverter) writeOccurrences(f *fieldScan) {
 }
 
 // scatter places the 4-byte occurrences of a row whose tokens are at consecutive positions.
+// Inlined, its loop would run out of registers.
+//
+//go:noinline
 func scatter(sorted []byte, next, terms []uint32, first uint32) {
 	for i, term := range terms {
-		at := 4 * int(next[term])
-		next[term]++
-		le.PutUint32(sorted[at:at+4], first+uint32(i))
+		at := next[term]
+		next[term] = at + 1
+		le.PutUint32(sorted[4*int(at):4*int(at)+4], first+uint32(i))
 	}
 }
 

@@ -36,6 +36,13 @@ func NewPoolIn(memory int64, folder Folder) *Pool {
 	return &Pool{memory: memory, folder: folder}
 }
 
+// Allow adds to the budget.
+func (p *Pool) Allow(memory int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.memory += memory
+}
+
 // Close removes the file. The pool's buffers must not be used afterwards.
 func (p *Pool) Close() error {
 	file := p.file
