@@ -58,9 +58,9 @@ func openBitmap(ctx context.Context, f *file) (*bitmapIndex, error) {
 			return nil, 0, err
 		}
 		if len(d.values) == 0 || d.byBytes && len(d.values) != values { // with a block for each value, any order will do
-			return newDirectory(d.places, nil), size, nil
+			return &directory{blocks: d.places}, size, nil
 		}
-		return newDirectory(d.places, d.values[1:]), size, nil
+		return &directory{d.places, d.values[1:]}, size, nil
 	})
 	return b, err
 }
@@ -75,9 +75,9 @@ func (b *bitmapIndex) decodeDictionary(block []byte) (*dictionary, int, error) {
 		value predicate.Value
 		place extent
 	}
-	var all []entry
 	r := newCursor(data)
-	for n := r.Count(); len(all) < n && !r.Bad; {
+	all := make([]entry, 0, r.Int(len(data)/3)) // an entry has three lengths
+	for len(all) < cap(all) && !r.Bad {
 		key := r.Bytes()
 		if all = append(all, entry{key, b.t.fromKey(key), r.handle()}); !all[len(all)-1].value.Valid {
 			r.Fail()
@@ -88,8 +88,9 @@ func (b *bitmapIndex) decodeDictionary(block []byte) (*dictionary, int, error) {
 	}
 	d := &dictionary{byBytes: b.t.Class != predicate.ClassText && slices.IsSortedFunc(all, func(x, y entry) int { return bytes.Compare(x.key, y.key) })}
 	slices.SortFunc(all, func(x, y entry) int { return predicate.Compare(x.value, y.value) })
-	for _, e := range all {
-		d.values, d.places = append(d.values, e.value), append(d.places, e.place)
+	d.values, d.places = make(predicate.Values, len(all)), make([]extent, len(all))
+	for i, e := range all {
+		d.values[i], d.places[i] = e.value, e.place
 	}
 	return d, len(data) + len(all)*directoryEntrySize, nil
 }
@@ -102,15 +103,13 @@ func (b *bitmapIndex) find(ctx context.Context, c *predicate.Condition, found *c
 	if c.TakesAllValues() {
 		return loadEach(ctx, b.file, append(bitmaps, b.others), decodeRowSet, found.addSet)
 	}
-	for run := range b.runs(c.Edges()) {
-		for _, block := range b.blocks[run.from:run.to] {
-			d, err := load(ctx, b.file, block.with(blockTrailer), b.decodeDictionary)
-			if err != nil {
-				return err
-			}
-			if len(d.values) > 0 {
-				c.Runs(d.values, func(from, to int) { bitmaps = append(bitmaps, d.places[from:to]...) })
-			}
+	for i := range b.within(c.Edges()) {
+		d, err := load(ctx, b.file, b.blocks[i].with(blockTrailer), b.decodeDictionary)
+		if err != nil {
+			return err
+		}
+		if len(d.values) > 0 {
+			c.Runs(d.values, func(from, to int) { bitmaps = append(bitmaps, d.places[from:to]...) })
 		}
 	}
 	return loadEach(ctx, b.file, bitmaps, decodeRowSet, found.addSet)

@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math"
+	"runtime"
 
 	"github.com/tarn/tarn/internal/predicate"
-	"github.com/tarn/tarn/internal/wire"
 )
 
 // A BTree file is its data blocks, a bitmap of the null rows with its CRC-32, perhaps a Bloom
@@ -36,7 +36,7 @@ type btree struct {
 	*file
 	version int
 	nulls   extent
-	*directory
+	index   *entries
 }
 
 func openBTree(ctx context.Context, f *file) (*btree, error) {
@@ -54,41 +54,23 @@ func openBTree(ctx context.Context, f *file) (*btree, error) {
 	if t.version != 1 && t.version != 2 {
 		return nil, unsupportedf("version %d of the BTree format", t.version)
 	}
-	t.directory, err = load(ctx, f, index.with(blockTrailer), t.decodeIndex)
+	t.index, err = load(ctx, f, index.with(blockTrailer), t.decodeIndex)
 	// The footer has no checksum, and damage there must not hide the null rows.
-	if err == nil && t.nulls.size == 0 && (t.nulls.offset != 0 || len(t.blocks) == 0 && bloom.size == 0 && index.offset != 0) {
+	if err == nil && t.nulls.size == 0 && (t.nulls.offset != 0 || t.index.count == 0 && bloom.size == 0 && index.offset != 0) {
 		err = corruptf("its null rows are missing")
 	}
 	return t, err
 }
 
-func (t *btree) decodeIndex(data []byte) (*directory, int, error) {
-	b, err := openEntries(data, t.t)
-	if err != nil {
-		return nil, 0, err
-	}
-	blocks, limits := make([]extent, 0, b.count), make(predicate.Values, 0, b.count)
-	for at := 0; at < len(b.data); {
-		var key, place []byte
-		key, place, at = b.entry(at)
-		handle, limit := cursor{wire.Reader{Rest: place}}, t.t.fromKey(key)
-		if blocks, limits = append(blocks, handle.handle().with(blockTrailer)), append(limits, limit); handle.Bad || !limit.Valid {
-			return nil, 0, t.wrongKeys()
-		}
-	}
-	return newDirectory(blocks, limits), len(b.data) + len(blocks)*directoryEntrySize, nil
+func (t *btree) decodeIndex(block []byte) (*entries, int, error) { return t.decodeEntries(block, 1) }
+
+func (t *btree) decodeData(block []byte) (*entries, int, error) {
+	const sampleStep = 8 // trades the entries that a look-up passes against the sketch's size
+	return t.decodeEntries(block, sampleStep)
 }
 
-func (t *btree) decodeEntries(data []byte) (*entries, int, error) {
-	b, err := openEntries(data, t.t)
-	if err != nil {
-		return nil, 0, err
-	}
-	if !b.sample() {
-		return nil, 0, t.wrongKeys()
-	}
-	return b, cap(b.data) + 8*len(b.marks), nil
-}
+// batch is how many look-ups of an IN wait for memory together.
+const batch = 24
 
 func (t *btree) find(ctx context.Context, c *predicate.Condition, found *collector) error {
 	if c.Nulls && t.nulls.size > 0 {
@@ -96,15 +78,77 @@ func (t *btree) find(ctx context.Context, c *predicate.Condition, found *collect
 			return err
 		}
 	}
-	for run := range t.runs(c.Edges()) {
-		err := loadEach(ctx, t.file, t.blocks[run.from:run.to], t.decodeEntries, func(b *entries) error {
-			return t.findIn(b, run.edges, c, found)
+	blocks, edges := make([]extent, 0, batch), make([]predicate.Values, 0, batch)
+	for at, rest := 0, c.Edges(); len(rest) > 0 && at < len(t.index.data); {
+		for blocks, edges = blocks[:0], edges[:0]; len(blocks) < batch && len(rest) > 0 && at < len(t.index.data); {
+			var limit []byte
+			if blocks, limit, at = t.appendBlocks(blocks, at, rest); at < 0 {
+				return corruptf("its list of blocks cannot be read")
+			}
+			// Later ranges may start in the last block, and one of those may go on beyond it.
+			first := min(2, len(rest))
+			passed := first
+			for passed < len(rest) && t.t.compare(limit, &rest[passed]) >= 0 {
+				passed++
+			}
+			for len(edges) < len(blocks) {
+				edges = append(edges, rest[:passed])
+			}
+			rest = rest[max(passed&^1, first):]
+		}
+		if 1 < len(blocks) && len(blocks) <= batch {
+			t.prefetch(blocks, edges)
+		}
+		next := 0
+		err := loadEach(ctx, t.file, blocks, t.decodeData, func(b *entries) error {
+			next++
+			return t.findIn(b, edges[next-1], c, found)
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// appendBlocks appends the blocks that the first range of some edges may reach, from an entry of the
+// index on. It returns the last one's limit, and the next entry's offset, which is negative after damage.
+func (t *btree) appendBlocks(blocks []extent, at int, edges predicate.Values) (_ []extent, limit []byte, next int) {
+	for at = t.index.seek(at, &edges[0]); at < len(t.index.data); {
+		var handle cursor
+		limit, handle.Rest, at = t.index.entry(at)
+		if blocks = append(blocks, handle.handle().with(blockTrailer)); handle.Bad {
+			return nil, nil, -1
+		}
+		if len(edges) > 1 && t.t.compare(limit, &edges[1]) >= 0 {
+			break
+		}
+	}
+	return blocks, limit, at
+}
+
+// prefetch reads the memory that a search of each cached block will. No step waits for the
+// block before, so the processor has the misses of all in flight at once.
+func (t *btree) prefetch(blocks []extent, edges []predicate.Values) {
+	var cached [batch]*entries
+	for i, block := range blocks {
+		cached[i], _ = t.shelf.Get(block.offset).(*entries)
+	}
+	var guesses [batch]int
+	for i, b := range cached {
+		if b != nil && b.sketched.Load() {
+			guesses[i] = b.guess(b.mark(&edges[i][0]))
+		} else {
+			cached[i] = nil
+		}
+	}
+	var sum uint64
+	for i, b := range cached {
+		if b != nil {
+			sum += b.marks[guesses[i]] + uint64(b.near(guesses[i]))
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 func decodeNulls(data []byte) (rowSet, int, error) {
@@ -115,12 +159,9 @@ func decodeNulls(data []byte) (rowSet, int, error) {
 	return decodeRowSet(data[:end])
 }
 
-// findIn adds the rows of the entries between each pair of edges.
+// findIn adds the rows of the entries between each pair of edges, and from an odd one on.
 func (t *btree) findIn(b *entries, edges predicate.Values, c *predicate.Condition, found *collector) error {
 	for at := 0; len(edges) > 0 && at < len(b.data); edges = edges[min(2, len(edges)):] {
-		if predicate.Compare(edges[0], b.last) > 0 {
-			break
-		}
 		at = b.seek(at, &edges[0])
 		end := len(b.data)
 		if len(edges) > 1 {

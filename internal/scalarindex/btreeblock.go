@@ -2,7 +2,9 @@ package scalarindex
 
 import (
 	"encoding/binary"
+	"runtime"
 	"sort"
+	"sync/atomic"
 
 	"github.com/tarn/tarn/internal/predicate"
 	"github.com/tarn/tarn/internal/wire"
@@ -11,58 +13,67 @@ import (
 // entries is a block of a BTree. An entry is known by its offset, and is decoded only when a
 // search comes to it.
 type entries struct {
-	data   []byte
-	t      *keyType
-	last   predicate.Value
-	sketch // of every sampleStep-th key, with its offset
+	data      []byte
+	t         *keyType
+	sketched  atomic.Bool
+	markBytes int          // the mean size of the entries from one mark to the next
+	searches  atomic.Int32 // until then
+	sketch                 // of every step-th key, with its offset
 
-	offsets       []byte
-	count, stride int
+	offsets             []byte
+	count, stride, step int
 }
 
-// sampleStep trades the entries that a look-up passes against the work of loading a block.
-const sampleStep = 16
+// sketchAfter is the search of a block that makes its sketch. Most blocks of a range, and all
+// of a file that is opened for one look-up, never repay one.
+const sketchAfter = 4
 
-func openEntries(block []byte, t *keyType) (*entries, error) {
+func (t *btree) decodeEntries(block []byte, step int) (*entries, int, error) {
 	data, err := openBlock(block)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
+	b := &entries{t: t.t, step: step, count: -1}
 	if end := len(data) - 5; end >= 0 {
 		switch n := newCursor(data[end:]).int32(binary.LittleEndian); {
 		case data[end+4] == evenEntries && n > 0:
-			return &entries{data: data[:end], t: t, count: end / n, stride: n}, nil
+			b.data, b.count, b.stride = data[:end], end/n, n
 		case data[end+4] == unevenEntries && n <= end/4:
-			return &entries{data: data[:end-4*n], t: t, offsets: data[end-4*n : end], count: n}, nil
+			b.data, b.count, b.offsets = data[:end-4*n], n, data[end-4*n:end]
 		}
 	}
-	return nil, corruptf("a block does not say where its entries are")
+	switch {
+	case b.count < 0 || (b.count == 0) != (len(b.data) == 0):
+		return nil, 0, corruptf("a block does not say where its entries are")
+	case b.count > 0 && !(b.value(0).Valid && b.value(b.count-1).Valid):
+		return nil, 0, t.wrongKeys()
+	}
+	return b, cap(data) + 8*(b.count/step+1), nil
 }
 
-// sample readies the block for seek, and reports whether the keys that it saw are sound.
-func (b *entries) sample() bool {
-	if b.count == 0 {
-		return len(b.data) == 0
+// offset returns where the i-th entry starts.
+func (b *entries) offset(i int) int {
+	if b.stride > 0 {
+		return i * b.stride
 	}
-	sound := true
-	value := func(i int) (predicate.Value, uint32) {
-		offset := uint32(i * b.stride)
-		if b.stride == 0 {
-			offset = min(binary.LittleEndian.Uint32(b.offsets[4*i:]), uint32(len(b.data)))
-		}
-		key, rows, _ := b.entry(int(offset))
-		v := b.t.fromKey(key)
-		sound = sound && v.Valid && rows != nil
-		return v, offset
+	return int(min(binary.LittleEndian.Uint32(b.offsets[4*i:]), uint32(len(b.data))))
+}
+
+func (b *entries) value(i int) predicate.Value {
+	key, _, _ := b.entry(b.offset(i))
+	return b.t.fromKey(key)
+}
+
+func (b *entries) makeSketch() {
+	first, last := b.value(0), b.value(b.count-1)
+	b.sketch = newSketch((b.count+b.step-1)/b.step, &first, &last)
+	for i := 0; i < b.count; i += b.step {
+		v := b.value(i)
+		b.add(&v, uint32(b.offset(i)))
 	}
-	first, _ := value(0)
-	b.last, _ = value(b.count - 1)
-	b.sketch = newSketch((b.count+sampleStep-1)/sampleStep, &first, &b.last)
-	for i := 0; i < b.count; i += sampleStep {
-		v, offset := value(i)
-		b.add(&v, offset)
-	}
-	return sound
+	b.finish()
+	b.markBytes = len(b.data) / len(b.marks)
+	b.sketched.Store(true)
 }
 
 // entry returns the entry at an offset, and the next one's offset. A bad one has a nil value,
@@ -82,17 +93,36 @@ func (b *entries) entry(at int) (key, value []byte, next int) {
 
 // seek returns the offset of the first entry at or above v, which is not before at.
 func (b *entries) seek(at int, v *predicate.Value) int {
-	from, to := b.around(v)
-	from += sort.Search(to-from, func(i int) bool {
-		key, _, _ := b.entry(int(uint32(b.marks[from+i])))
+	reaches := func(offset int) bool {
+		key, _, _ := b.entry(offset)
 		return b.t.compare(key, v) >= 0
-	})
+	}
+	if !b.sketched.Load() {
+		if b.count == 0 || reaches(at) {
+			return at
+		}
+		if b.searches.Add(1) == sketchAfter {
+			b.makeSketch()
+		}
+		if i := sort.Search(b.count, func(i int) bool { return reaches(b.offset(i)) }); i < b.count {
+			return max(at, b.offset(i))
+		}
+		return len(b.data)
+	}
+	mark := b.mark(v)
+	ahead := b.near(b.guess(mark)) // its page is then looked up while the marks are
+	from, to := b.around(mark)
+	runtime.KeepAlive(ahead)
+	from += sort.Search(to-from, func(i int) bool { return reaches(int(uint32(b.marks[from+i]))) })
 	if from > 0 {
 		at = max(at, int(uint32(b.marks[from-1])))
 	}
 	at, _ = b.pass(at, v, len(b.data))
 	return at
 }
+
+// near returns a byte from about where the entry of a mark is.
+func (b *entries) near(mark int) byte { return b.data[mark*b.markBytes] }
 
 // seekNear is seek for a value that is likely at most an entry on, as the end of a look-up is.
 func (b *entries) seekNear(at int, v *predicate.Value) int {

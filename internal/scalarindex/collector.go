@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -18,8 +19,8 @@ type collector struct {
 	// Single rows, less First, wait in sparse until there are enough to be worth a bit each.
 	dense  []uint64
 	sparse []uint32
+	spare  []uint32 // for sorting them
 	listed int
-	room   [24]uint32 // for sparse, at first
 
 	parts  map[int64][]*roaring.Bitmap // by their base; they may be the cache's
 	own    *roaring.Bitmap             // rows from 0 that are not the cache's
@@ -32,10 +33,18 @@ const (
 	wordsPerRow = 16 // up to which clearing and scanning bits is quicker than sorting
 )
 
+// collectors keeps the lists of single rows from one search to the next.
+var collectors = sync.Pool{New: func() any { return new(collector) }}
+
 func newCollector(w Window) *collector {
-	c := &collector{Window: w, width: uint64(w.Last - w.First)}
-	c.sparse = c.room[:0]
+	c := collectors.Get().(*collector)
+	c.Window, c.width = w, uint64(w.Last-w.First)
 	return c
+}
+
+func (c *collector) release() {
+	*c = collector{sparse: c.sparse[:0], spare: c.spare}
+	collectors.Put(c)
 }
 
 func (c *collector) add(row uint64) {
@@ -68,17 +77,20 @@ func (c *collector) flush() {
 			c.dense[row>>6] |= 1 << (row & 63)
 		}
 	} else {
-		c.addPart(c.First, bitmapOf(c.sparse))
+		c.addPart(c.First, c.sparseRows())
 	}
 	c.sparse = c.sparse[:0]
 }
 
-// bitmapOf sorts some rows, and returns their bitmap. Where most have a container of their own,
-// it writes the portable format, which the library reads with a third of the allocations.
+func (c *collector) sparseRows() *roaring.Bitmap {
+	c.sparse, c.spare = sortRows(c.sparse, c.spare)
+	return bitmapOf(slices.Compact(c.sparse))
+}
+
+// bitmapOf returns the bitmap of some rising rows. It writes the portable format, which the
+// library reads with a third of the allocations that adding the rows takes.
 func bitmapOf(rows []uint32) *roaring.Bitmap {
-	const noRunsCookie, largestArray = 12346, 4096
-	slices.Sort(rows)
-	if rows = slices.Compact(rows); len(rows) < 3 || len(rows) > largestArray {
+	if len(rows) < 3 {
 		return roaring.BitmapOf(rows...)
 	}
 	containers := 1
@@ -94,6 +106,9 @@ func bitmapOf(rows []uint32) *roaring.Bitmap {
 	for i, row := range rows {
 		binary.LittleEndian.PutUint16(lows[2*i:], uint16(row))
 		if i+1 == len(rows) || rows[i+1]>>16 != row>>16 {
+			if i-first >= largestArray {
+				return roaring.BitmapOf(rows...)
+			}
 			binary.LittleEndian.PutUint32(heads, row>>16|uint32(i-first)<<16)
 			heads, first = heads[4:], i+1
 		}
@@ -158,7 +173,7 @@ func (c *collector) finish() *roaring64.Bitmap {
 		c.flush()
 	}
 	if len(c.sparse) > 0 {
-		unite(bitmapOf(c.sparse), c.First)
+		unite(c.sparseRows(), c.First)
 	}
 	if c.dense != nil {
 		unite(roaring.FromDense(c.dense, false), c.First)

@@ -1,6 +1,24 @@
 package scalarindex
 
-import "sort"
+import (
+	"encoding/binary"
+	"slices"
+	"sort"
+)
+
+type (
+	page [pageRows / 64]uint64
+	// A strip is the part of a page that is searched at once. A shorter one runs out of rows
+	// after fewer slices, and a longer one takes fewer calls.
+	strip      [32]uint64
+	stripBytes [8 * len(strip{})]byte
+)
+
+var everyRow = strip(slices.Repeat([]uint64{^uint64(0)}, len(strip{})))
+
+func (p *pageBytes) strip(word int) *stripBytes { return (*stripBytes)(p[8*word:]) }
+
+func (s *stripBytes) word(i int) uint64 { return binary.LittleEndian.Uint64(s[8*i:]) }
 
 // A decision tells the wanted codes from the others, by one bit after another from the top.
 // The nil decision wants none.
@@ -24,7 +42,7 @@ func decide(points []int, code, bits int) *decision {
 
 // A descent applies a decision to one page.
 type descent struct {
-	pages  [31]*page
+	pages  [31]*pageBytes
 	at     int // the strip's first word
 	ones   [31]strip
 	rows   strip
@@ -35,10 +53,11 @@ type descent struct {
 var divert, narrow = divertGo, narrowGo
 
 // search sets the result to those of some rows that are wanted.
-func (d *descent) search(root *decision, rows *page) {
-	for d.at = 0; d.at < len(rows); d.at += len(d.rows) {
-		d.rows = strip(rows[d.at:])
-		d.run(root, &d.rows)
+func (d *descent) search(root *decision, rows *pageBytes) {
+	for d.at = 0; d.at < len(d.result); d.at += len(d.rows) {
+		if narrow(&d.rows, &everyRow, rows.strip(d.at), 0) {
+			d.run(root, &d.rows)
+		}
 	}
 }
 
@@ -48,10 +67,10 @@ func (d *descent) run(node *decision, rows *strip) {
 	result := (*strip)(d.result[d.at:])
 	for left := true; left && node != nil; {
 		if node.all {
-			divert(result, rows, rows, 0)
+			divert(result, rows, emptyPage.strip(0), flipped)
 			return
 		}
-		switch bits, ones := (*strip)(d.pages[node.bit][d.at:]), &d.ones[node.bit]; {
+		switch bits, ones := d.pages[node.bit].strip(d.at), &d.ones[node.bit]; {
 		case node.one == nil:
 			left, node = narrow(rows, rows, bits, flipped), node.zero
 		case node.zero == nil:
@@ -70,11 +89,11 @@ func (d *descent) run(node *decision, rows *strip) {
 }
 
 // divertGo moves the rows whose bit differs from flip's to dst, and reports whether any are left.
-func divertGo(dst, rows, bits *strip, flip uint64) bool {
+func divertGo(dst, rows *strip, bits *stripBytes, flip uint64) bool {
 	var left uint64
 	for i := 0; i < len(dst); i += 2 {
 		x, y := rows[i], rows[i+1]
-		movedX, movedY := x&(bits[i]^flip), y&(bits[i+1]^flip)
+		movedX, movedY := x&(bits.word(i)^flip), y&(bits.word(i+1)^flip)
 		dst[i], dst[i+1] = dst[i]|movedX, dst[i+1]|movedY
 		rows[i], rows[i+1] = x^movedX, y^movedY
 		left |= (x ^ movedX) | (y ^ movedY)
@@ -83,10 +102,10 @@ func divertGo(dst, rows, bits *strip, flip uint64) bool {
 }
 
 // narrowGo keeps the rows whose bit differs from flip's, and reports whether there are any.
-func narrowGo(dst, rows, bits *strip, flip uint64) bool {
+func narrowGo(dst, rows *strip, bits *stripBytes, flip uint64) bool {
 	var left uint64
 	for i := 0; i < len(dst); i += 4 {
-		w, x, y, z := rows[i]&(bits[i]^flip), rows[i+1]&(bits[i+1]^flip), rows[i+2]&(bits[i+2]^flip), rows[i+3]&(bits[i+3]^flip)
+		w, x, y, z := rows[i]&(bits.word(i)^flip), rows[i+1]&(bits.word(i+1)^flip), rows[i+2]&(bits.word(i+2)^flip), rows[i+3]&(bits.word(i+3)^flip)
 		dst[i], dst[i+1], dst[i+2], dst[i+3] = w, x, y, z
 		left |= w | x | y | z
 	}

@@ -13,7 +13,7 @@ func init() {
 // The kernels touch only their three strips, and so are safe for any bytes.
 
 //go:noescape
-func divertAVX2(dst, rows, bits *strip, flip uint64) bool
+func divertAVX2(dst, rows *strip, bits *stripBytes, flip uint64) bool
 
 //go:noescape
-func narrowAVX2(dst, rows, bits *strip, flip uint64) bool
+func narrowAVX2(dst, rows *strip, bits *stripBytes, flip uint64) bool

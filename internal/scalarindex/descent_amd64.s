@@ -29,7 +29,7 @@
 	VMOVDQU Y2, at(DI); \
 	VPOR    Y2, Y1, Y1
 
-// func divertAVX2(dst, rows, bits *strip, flip uint64) bool
+// func divertAVX2(dst, rows *strip, bits *stripBytes, flip uint64) bool
 TEXT ·divertAVX2(SB), NOSPLIT, $0-33
 	MOVQ         dst+0(FP), DI
 	MOVQ         rows+8(FP), SI
@@ -40,7 +40,7 @@ TEXT ·divertAVX2(SB), NOSPLIT, $0-33
 	VZEROUPPER
 	RET
 
-// func narrowAVX2(dst, rows, bits *strip, flip uint64) bool
+// func narrowAVX2(dst, rows *strip, bits *stripBytes, flip uint64) bool
 TEXT ·narrowAVX2(SB), NOSPLIT, $0-33
 	MOVQ         dst+0(FP), DI
 	MOVQ         rows+8(FP), SI

@@ -120,6 +120,14 @@ type cursor struct{ wire.Reader }
 
 func newCursor(data []byte) *cursor { return &cursor{wire.Reader{Rest: data}} }
 
+// uint16 reads a little-endian number.
+func (c *cursor) uint16() int {
+	if b := c.Next(2); b != nil {
+		return int(binary.LittleEndian.Uint16(b))
+	}
+	return 0
+}
+
 // int32 reads a number that must not be negative.
 func (c *cursor) int32(order binary.ByteOrder) int {
 	if b := c.Next(4); b != nil && order.Uint32(b) <= math.MaxInt32 {

@@ -107,4 +107,3 @@ func TestPeerJavaAndTarnReadEachOther(t *testing.T) {
 		}
 	})
 }
-

@@ -38,7 +38,7 @@ func BenchmarkBesideJava(b *testing.B) {
 		{kind: scalar.RangeBitmap, typ: "INT", rows: 10_000_000, distinct: 100_000, points: 20},
 		{kind: scalar.RangeBitmap, typ: "STRING", rows: 2_000_000, distinct: 100_000, points: 40},
 	} {
-		b.Run(string(c.kind), func(b *testing.B) { b.Run(c.typ, c.run) })
+		b.Run(string(c.kind)+"/"+c.typ, c.run)
 	}
 }
 
@@ -69,7 +69,7 @@ func (c *contest) run(b *testing.B) {
 	c.path = filepath.Join(cmp.Or(os.Getenv("TARN_BENCH_FILES"), b.TempDir()), string(c.kind)+"-"+c.typ)
 	if c.typ == "STRING" {
 		keys := addresses(c.distinct)
-		c.key = func(rank int) any { return keys[rank] }
+		c.key = func(rank int) any { return strings.Clone(keys[rank]) } // side by side in memory, as Java gets them
 	}
 	c.java("format", c.kind, c.typ, c.rows)
 	b.Run("build", c.build)

@@ -1,6 +1,7 @@
 package scalarindex
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/big"
@@ -86,6 +87,16 @@ func (t *keyType) fromKey(key []byte) predicate.Value {
 func (t *keyType) compare(key []byte, v *predicate.Value) int {
 	if t.Class == predicate.ClassText {
 		return strings.Compare(keyText(key), v.Text)
+	}
+	if t.Class == predicate.ClassInteger && len(key) == t.Size && len(key) >= 4 { // the usual key, with no Value made
+		n := int64(int32(binary.LittleEndian.Uint32(key)))
+		if len(key) == 8 {
+			n = int64(binary.LittleEndian.Uint64(key))
+		}
+		if n != v.Int() {
+			return cmp.Compare(n, v.Int())
+		}
+		return -len(v.Text)
 	}
 	return predicate.Compare(t.fromKey(key), *v)
 }

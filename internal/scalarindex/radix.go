@@ -72,3 +72,29 @@ func deal(dst []item, lowest uint64, shift int, pages ...[]item) (ends [1 << dig
 	}
 	return ends
 }
+
+// sortRows returns the rows in order, and the slice that is spare now.
+func sortRows(rows, spare []uint32) (sorted, _ []uint32) {
+	if len(rows) < 48 {
+		slices.Sort(rows)
+		return rows, spare
+	}
+	spare = slices.Grow(spare[:0], len(rows))[:len(rows)]
+	for shift, width := 0, bits.Len32(slices.Max(rows)); shift < width; shift += 8 {
+		var starts [256]uint32
+		for _, row := range rows {
+			starts[byte(row>>shift)]++
+		}
+		var start uint32
+		for digit, count := range &starts {
+			starts[digit], start = start, start+count
+		}
+		for _, row := range rows {
+			at := &starts[byte(row>>shift)]
+			spare[*at] = row
+			*at++
+		}
+		rows, spare = spare, rows
+	}
+	return rows, spare
+}

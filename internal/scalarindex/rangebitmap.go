@@ -25,7 +25,7 @@ type rangeBitmap struct {
 	rows, values int
 	chunks       []chunk
 	firsts       predicate.Values // of the chunks
-	bodies       *directory       // of the chunks
+	bodies       directory        // of the chunks
 	present      extent
 	slices       []extent
 }
@@ -125,7 +125,7 @@ func (b *rangeBitmap) readChunks(ctx context.Context, offset int64) error {
 	if !r.Done() || code != b.values {
 		return corruptf("its dictionary cannot be read")
 	}
-	b.bodies = newDirectory(bodies, b.firsts[1:])
+	b.bodies = directory{bodies, b.firsts[1:]}
 	return nil
 }
 
@@ -147,21 +147,19 @@ func (b *rangeBitmap) readSlices(ctx context.Context, offset int64) error {
 
 // codes returns the rising points at which the codes that meet a condition start and stop.
 func (b *rangeBitmap) codes(ctx context.Context, c *predicate.Condition) (points []int, err error) {
-	for run := range b.bodies.runs(c.Edges()) {
-		for i := run.from; i < run.to; i++ {
-			values, err := b.chunkValues(ctx, i)
-			if err != nil {
-				return nil, err
-			}
-			code := b.chunks[i].code
-			c.Runs(values, func(from, to int) {
-				if n := len(points); n > 0 && points[n-1] == code+from {
-					points[n-1] = code + to
-				} else {
-					points = append(points, code+from, code+to)
-				}
-			})
+	for i := range b.bodies.within(c.Edges()) {
+		values, err := b.chunkValues(ctx, i)
+		if err != nil {
+			return nil, err
 		}
+		code := b.chunks[i].code
+		c.Runs(values, func(from, to int) {
+			if n := len(points); n > 0 && points[n-1] == code+from {
+				points[n-1] = code + to
+			} else {
+				points = append(points, code+from, code+to)
+			}
+		})
 	}
 	if n := len(points); n > 0 && points[n-1] == b.values { // no row has a higher code
 		points = points[:n-1]

@@ -3,11 +3,12 @@ package scalarindex
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"strconv"
+	"sync/atomic"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -36,6 +37,9 @@ type Reader struct {
 	}
 }
 
+// unnamed counts the files that were opened with no name, to give each its own.
+var unnamed atomic.Uint64
+
 // Open reads the directory of an index of so many bytes. The files do not record their type.
 // A source that is an archive.ContextReaderAt has its reads cancelled with the context.
 func Open(ctx context.Context, kind Kind, t predicate.Type, src io.ReaderAt, size int64, opts ReaderOptions) (*Reader, error) {
@@ -47,10 +51,10 @@ func (f *file) open(ctx context.Context, kind Kind, t predicate.Type, opts Reade
 	if err := kind.Check(t); err != nil {
 		return nil, err
 	}
-	if opts.Name == "" {
-		opts.Name = rand.Text()
+	name := "scalar " + strconv.FormatUint(unnamed.Add(1), 10)
+	if opts.Name != "" {
+		name = fmt.Sprintf("%s %s %d %s", kind, t, f.size, opts.Name)
 	}
-	name := fmt.Sprintf("%s %s %d %s", kind, t, f.size, opts.Name)
 	f.t, f.shelf, f.buffer = &keyType{t}, blockio.NewShelf(opts.Cache, name), cmp.Or(opts.ReadBufferSize, 1<<20)
 	r := &Reader{t: f.t}
 	var err error
@@ -88,6 +92,7 @@ func (r *Reader) Select(ctx context.Context, c *predicate.Condition, w Window) (
 		return nil, fmt.Errorf("scalar: a window cannot have the rows %d to %d at the offset %d", w.First, w.Last, w.Offset)
 	}
 	found := newCollector(w)
+	defer found.release()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

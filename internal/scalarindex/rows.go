@@ -20,14 +20,9 @@ type rowBucket struct {
 func decodedSize(b *roaring.Bitmap) int { return int(b.GetSizeInBytes() + 64*b.Stats().Containers) }
 
 // readBitmap reads a 32-bit bitmap, and checks it, since the formats give most no checksum.
-// If it borrows, the bitmap shares the cursor's bytes.
-func readBitmap(r *cursor, borrow bool) (b *roaring.Bitmap, err error) {
-	var n int64
-	if b = roaring.New(); borrow {
-		n, err = b.FromUnsafeBytes(r.Rest)
-	} else {
-		n, err = b.ReadFrom(bytes.NewReader(r.Rest))
-	}
+func readBitmap(r *cursor) (*roaring.Bitmap, error) {
+	b := roaring.New()
+	n, err := b.ReadFrom(bytes.NewReader(r.Rest))
 	if err == nil {
 		r.Next(int(n))
 		err = b.Validate()
@@ -43,7 +38,7 @@ func decodeRowSet(data []byte) (set rowSet, size int, err error) {
 	buckets := r.int32(binary.LittleEndian)
 	for r.Next(4); len(set) < buckets && !r.Bad; {
 		bucket := rowBucket{base: int64(r.int32(binary.LittleEndian)) << 32}
-		if bucket.rows, err = readBitmap(r, false); err != nil {
+		if bucket.rows, err = readBitmap(r); err != nil {
 			return nil, 0, err
 		}
 		set, size = append(set, bucket), size+decodedSize(bucket.rows)

@@ -8,6 +8,8 @@ import (
 	"github.com/tarn/tarn/internal/predicate"
 )
 
+const spans = 16
+
 // A sketch narrows a search of some rising values, with few misses of the processor's cache.
 // It has a mark for each: 32 bits that rise with the value, above 32 that are its owner's.
 type sketch struct {
@@ -18,7 +20,9 @@ type sketch struct {
 	base   uint64 // the lowest word
 	span   uint64 // from there to the highest
 	shift  int    // that makes the span fit a mark
-	slope  uint64 // marks for each unit of a mark, times 2^32
+	// posts are the marks at even steps from the first to the last. Between two of them, the
+	// values are taken to be evenly spread.
+	posts [spans + 1]uint32
 }
 
 // newSketch makes room for n marks of values between two.
@@ -28,7 +32,6 @@ func newSketch(n int, lowest, highest *predicate.Value) sketch {
 	s.base = s.word(lowest)
 	s.span = s.word(highest) - s.base
 	s.shift = max(bits.Len64(s.span)-32, 0)
-	s.slope = uint64(n) << 32 / (s.span>>s.shift + 1)
 	return s
 }
 
@@ -72,11 +75,32 @@ func (s *sketch) add(v *predicate.Value, own uint32) {
 	s.marks = append(s.marks, s.mark(v)<<32|uint64(own))
 }
 
-// around returns the marks that equal v's. The values before them are below v, and those
+// finish follows the last add.
+func (s *sketch) finish() {
+	for i := range s.posts {
+		s.posts[i] = uint32(s.marks[s.place(i)] >> 32)
+	}
+}
+
+func (s *sketch) place(post int) int { return post * (len(s.marks) - 1) / spans }
+
+// guess returns the likely place of a mark.
+func (s *sketch) guess(mark uint64) int {
+	post := 0
+	for step := spans / 2; step > 0; step /= 2 {
+		post += step & int((int64(s.posts[(post+step)%spans])-int64(mark))>>63) // with no branch to mispredict
+	}
+	low, high, from := uint64(s.posts[post]), uint64(s.posts[post+1]), s.place(post)
+	if mark <= low || mark > high {
+		return from
+	}
+	return from + int((mark-low)*uint64(s.place(post+1)-from)/(high-low))
+}
+
+// around returns the marks that equal a value's. The values before them are below it, and those
 // after them above it.
-func (s *sketch) around(v *predicate.Value) (from, to int) {
-	mark := s.mark(v)
-	from = s.gallop(int(mark*s.slope>>32), mark) // where it would be among evenly spread values
+func (s *sketch) around(mark uint64) (from, to int) {
+	from = s.gallop(s.guess(mark), mark)
 	if from == len(s.marks) || s.marks[from]>>32 != mark {
 		return from, from
 	}
@@ -86,7 +110,7 @@ func (s *sketch) around(v *predicate.Value) (from, to int) {
 // gallop returns the place of the first mark that is at least so high, going out from a guess.
 func (s *sketch) gallop(guess int, least uint64) int {
 	marks := s.marks
-	from, to := min(guess, len(marks)), min(guess, len(marks))
+	from, to := guess, guess
 	for step := 2; from > 0 && marks[from-1]>>32 >= least; step *= 4 {
 		from, to = max(from-step, 0), from-1
 	}

@@ -1,145 +1,114 @@
 package scalarindex
 
 import (
-	"context"
-
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"github.com/tarn/tarn/internal/predicate"
+	"bytes"
+	"encoding/binary"
 )
 
-// A slice is kept as plain bits, in pages. Those with no rows or all rows are shared.
+// A slice is a bitmap as plain bits, in pages. A page is a Roaring container's worth of rows, and
+// most are the very bytes of the file. The library would copy each, and keep it private.
 type (
-	slice []*page
-	page  [pageRows / 64]uint64
-	// A strip is the part of a page that is searched at once. A shorter one runs out of rows
-	// after fewer slices, and a longer one takes fewer calls.
-	strip [32]uint64
+	slice     []*pageBytes
+	pageBytes [pageRows / 8]byte
 )
 
 const pageRows = 1 << 16
 
-var emptyPage page
+var (
+	emptyPage pageBytes
+	fullPage  = pageBytes(bytes.Repeat([]byte{0xff}, len(emptyPage)))
+)
 
-// A presence is the rows that are not null, in both forms.
-type presence struct {
-	rows  *roaring.Bitmap
-	pages slice
-}
+// Roaring's portable format is little-endian:
+//
+//	noRunsCookie (4 bytes) and the number of containers (4), or else
+//	runsCookie (2), that number less 1 (2), and a bit for each container that is of runs
+//	each container's key (2) and number of rows less 1 (2)
+//	each one's offset (4), unless there are runs and under fewestOffsets containers
+//	the containers: a count (2) and pairs of a start and a length less 1; or rows (2); or bits
+const (
+	noRunsCookie  = 12346
+	runsCookie    = 12347
+	fewestOffsets = 4
+	largestArray  = 4096
+)
 
-func (b *rangeBitmap) readRows(data []byte, borrow bool) (*roaring.Bitmap, error) {
-	rows, err := readBitmap(newCursor(data), borrow)
-	if err == nil && !rows.IsEmpty() && int64(rows.Maximum()) >= int64(b.rows) {
-		err = corruptf("it has %d rows, but a bitmap has the row %d", b.rows, rows.Maximum())
-	}
-	return rows, err
-}
-
-func (b *rangeBitmap) decodeSlice(data []byte) (slice, int, error) {
-	rows, err := b.readRows(data, true)
-	if err != nil {
-		return nil, 0, err
-	}
-	s, size := sliceOf(rows)
-	return s, size, nil
-}
-
-func (b *rangeBitmap) decodePresence(data []byte) (*presence, int, error) {
-	rows, err := b.readRows(data, false)
-	if err != nil {
-		return nil, 0, err
-	}
-	s, size := sliceOf(rows)
-	return &presence{rows, s}, size + decodedSize(rows), nil
-}
-
-func sliceOf(rows *roaring.Bitmap) (s slice, size int) {
-	if rows.IsEmpty() {
-		return slice{}, 0
-	}
-	s = make(slice, rows.Maximum()/pageRows+1)
-	size = 8 * len(s)
-	if dense := len(s) * pageRows / 8; uint64(dense) < 2*rows.GetSizeInBytes() { // there is little to share
-		words := make([]uint64, dense/8)
-		rows.WriteDenseTo(words)
-		for i := range s {
-			s[i] = (*page)(words[i*len(page{}):])
-		}
-		return s, size + dense
-	}
-	var full *page
-	for i := range s {
-		own := roaring.New()
-		own.AddRange(uint64(i)*pageRows, uint64(i+1)*pageRows)
-		own = roaring.And(own, rows)
-		switch n := own.GetCardinality(); {
-		case n == 0:
-			s[i] = &emptyPage
-		case n == pageRows && full != nil:
-			s[i] = full
-		default:
-			s[i], size = new(page), size+pageRows/8
-			roaring.AddOffset64(own, -int64(i)*pageRows).WriteDenseTo(s[i][:])
-			if n == pageRows {
-				full = s[i]
-			}
-		}
-	}
-	return s, size
-}
-
-func (b *rangeBitmap) find(ctx context.Context, c *predicate.Condition, found *collector) (err error) {
-	present := &presence{rows: roaring.New()}
-	var points []int
-	if b.values > 0 {
-		if points, err = b.codes(ctx, c); err != nil {
-			return err
-		}
-		if present, err = load(ctx, b.file, b.present, b.decodePresence); err != nil {
-			return err
-		}
-	}
-	inWindow := found.clip(rowBucket{rows: present.rows})
-	if last := min(found.Last, int64(b.rows)-1); c.Nulls && found.First <= last {
-		found.addPart(0, roaring.Flip(inWindow, uint64(found.First), uint64(last)+1))
-	}
-	switch root := decide(points, 0, len(b.slices)); {
-	case root == nil || inWindow.IsEmpty():
-	case root.all:
-		found.addPart(0, inWindow)
+// decodeSlice keeps the data, and returns the size that it takes beside them.
+func decodeSlice(data []byte, rows int) (s slice, size int, err error) {
+	r := newCursor(data)
+	var count int
+	var ofRuns []byte
+	switch cookie, more := r.uint16(), r.uint16(); {
+	case cookie == runsCookie:
+		count = more + 1
+		ofRuns = r.Next((count + 7) / 8)
+	case cookie == noRunsCookie && more == 0:
+		count = min(r.int32(binary.LittleEndian), len(data))
 	default:
-		return b.search(ctx, root, present.pages[:inWindow.Maximum()/pageRows+1], int(inWindow.Minimum()/pageRows), found)
+		r.Fail()
 	}
-	return nil
+	heads := newCursor(r.Next(4 * count))
+	if ofRuns == nil || count >= fewestOffsets {
+		r.Next(4 * count)
+	}
+	for i := 0; i < count && !r.Bad; i++ {
+		key, members := heads.uint16(), heads.uint16()+1
+		if key < len(s) || int64(key)*pageRows >= int64(rows) {
+			r.Fail()
+			break
+		}
+		for len(s) <= key {
+			s = append(s, &emptyPage)
+		}
+		switch runs := ofRuns != nil && ofRuns[i/8]>>(i%8)&1 == 1; {
+		case runs:
+			if s[key] = pageOfRuns(r); s[key] != &fullPage {
+				size += len(emptyPage)
+			}
+		case members <= largestArray:
+			s[key], size = pageOfArray(r, members), size+len(emptyPage)
+		default:
+			if bits := r.Next(len(emptyPage)); bits != nil {
+				s[key] = (*pageBytes)(bits)
+			}
+		}
+	}
+	if !r.Done() {
+		return nil, 0, corruptf("a bitmap cannot be read")
+	}
+	return s, size + 8*cap(s), nil
 }
 
-// search applies a decision to the pages of some rows, from the first on.
-func (b *rangeBitmap) search(ctx context.Context, root *decision, rows slice, first int, found *collector) error {
-	const batch = 256 // pages whose results are held as plain bits at once
-	var slices []slice
-	err := loadEach(ctx, b.file, b.slices, b.decodeSlice, func(s slice) error {
-		slices = append(slices, s)
-		return nil
-	})
-	d := new(descent)
-	for start := first - first%batch; start < len(rows) && err == nil; start += batch {
-		end := min(start+batch, len(rows))
-		words := make([]uint64, (end-start)*len(page{}))
-		for p := max(start, first); p < end && err == nil; p++ {
-			for bit, s := range slices {
-				if d.pages[bit] = &emptyPage; p < len(s) {
-					d.pages[bit] = s[p]
-				}
-			}
-			d.result = (*page)(words[(p-start)*len(page{}):])
-			d.search(root, rows[p])
-			err = ctx.Err()
-		}
-		wanted := roaring.FromDense(words, false)
-		if start > 0 {
-			wanted = roaring.AddOffset(wanted, uint32(start*pageRows))
-		}
-		found.addOwn(found.clip(rowBucket{rows: wanted}))
+func pageOfArray(r *cursor, members int) *pageBytes {
+	p := new(pageBytes)
+	for range members {
+		row := r.uint16()
+		p[row/8] |= 1 << (row % 8)
 	}
-	return err
+	return p
+}
+
+func pageOfRuns(r *cursor) *pageBytes {
+	runs := r.uint16()
+	if runs == 1 && bytes.HasPrefix(r.Rest, []byte{0, 0, 0xff, 0xff}) {
+		r.Next(4)
+		return &fullPage
+	}
+	p := new(pageBytes)
+	for last := -1; runs > 0; runs-- {
+		first, more := r.uint16(), r.uint16()
+		if first <= last || first+more >= pageRows {
+			r.Fail()
+			break
+		}
+		last = first + more
+		head, tail := byte(0xff)<<(first%8), byte(0xff)>>(7-last%8)
+		if first/8 == last/8 {
+			p[first/8] |= head & tail
+		} else {
+			p[first/8], p[last/8] = p[first/8]|head, tail
+			copy(p[first/8+1:last/8], fullPage[:])
+		}
+	}
+	return p
 }
