@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -23,7 +25,19 @@ const (
 	exitInterrupted = 130 // as shells report Ctrl-C
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	delayCollection()
+	os.Exit(run(os.Args[1:]))
+}
+
+// delayCollection puts the first garbage collection off from 4 MB to 64 MB, which
+// most searches never reach. The later ones come as usual.
+func delayCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(1600)
+		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
+}
 
 func run(args []string) int {
 	signal.Ignore(syscall.SIGPIPE)

@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/console"
+	"github.com/tarn/tarn/internal/parallel"
 )
 
 func newVerify(c *console.Console) *cobra.Command {
@@ -54,31 +57,47 @@ func (v *verification) checkSource(ctx context.Context, location string) {
 		v.fail(err)
 		return
 	}
-	for _, shard := range src.shards {
-		if err := v.checkShard(ctx, &o, &shard); err != nil {
-			v.fail(err)
+	// An archive is checked on one core, so several are checked at once.
+	for shards := range slices.Chunk(pointers(src.shards), runtime.GOMAXPROCS(0)) {
+		stop := v.Progress(func() console.Status { return console.Status{Action: "Verifying"} })
+		verdicts, _ := inParallel(ctx, shards, func(ctx context.Context, shard *engine.Shard) (found verdict, _ error) {
+			found.err = parallel.Guard(func() (err error) {
+				found.info, err = checkShard(ctx, &o, shard)
+				return err
+			})
+			return found, nil
+		})
+		stop()
+		for i, found := range verdicts {
+			v.report(shards[i].Name, found)
 		}
 	}
 }
 
-func (v *verification) checkShard(ctx context.Context, o *opener, shard *engine.Shard) error {
+type verdict struct {
+	info engine.Info
+	err  error
+}
+
+func (v *verification) report(name string, found verdict) {
+	if found.err != nil {
+		v.fail(found.err)
+		return
+	}
+	v.passed++
+	fmt.Fprintf(v.Out, "%s: ok, %s in %s\n", console.Clean(name), console.Count(found.info.Rows, "row"), console.Size(found.info.Bytes))
+	_ = v.Out.Flush() // a closed pipe must not hide a damaged archive further on
+}
+
+func checkShard(ctx context.Context, o *opener, shard *engine.Shard) (engine.Info, error) {
 	r, release, err := o.reader(ctx, shard)
 	if err != nil {
-		return err
+		return engine.Info{}, err
 	}
 	defer release()
 	info := r.Info()
-	if info.Rows > 0 && (shard.Offset+info.FirstRowID < shard.First || shard.Offset+info.LastRowID > shard.Last) {
-		return fmt.Errorf("%s: its row ids, %d to %d, are not those that the manifest gives it", shard.Name, info.FirstRowID, info.LastRowID)
+	if info.Rows > 0 && (info.FirstRowID < shard.First || info.LastRowID > shard.Last) {
+		return info, fmt.Errorf("%s: its row ids, %d to %d, are not those that the manifest gives it", shard.Name, info.FirstRowID, info.LastRowID)
 	}
-	stop := v.Progress(func() console.Status { return console.Status{Action: "Verifying"} })
-	err = r.Verify(ctx)
-	stop()
-	if err != nil {
-		return blame(shard.Name, err)
-	}
-	v.passed++
-	fmt.Fprintf(v.Out, "%s: ok, %s in %s\n", console.Clean(shard.Name), console.Count(info.Rows, "row"), console.Size(info.Bytes))
-	_ = v.Out.Flush() // a closed pipe must not hide a damaged archive further on
-	return nil
+	return info, blame(shard.Name, r.Verify(ctx))
 }

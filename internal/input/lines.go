@@ -46,7 +46,10 @@ func (l *lineReader) next() (string, error) {
 	if parts != nil {
 		text = strings.Join(append(parts, text), "")
 	}
-	return strings.TrimRight(text, "\r\n"), nil
+	for text != "" && (text[len(text)-1] == '\n' || text[len(text)-1] == '\r') { // TrimRight builds a set for each call
+		text = text[:len(text)-1]
+	}
+	return text, nil
 }
 
 // skipTo makes the line with this number the next.

@@ -79,9 +79,13 @@ func (s *scan) readIDLines(f *file, text *bufio.Reader) (*roaring64.Bitmap, erro
 	}
 	lines := newLineReader(text, head, s.maxRow)
 	s.atLines(f, func() int { return lines.number })
-	ids := roaring64.New()
+	ids, batch := roaring64.New(), make([]uint64, 0, 4096)
 	for {
 		line, err := lines.next()
+		if err != nil || len(batch) == cap(batch) {
+			ids.AddMany(batch)
+			batch = batch[:0]
+		}
 		if err != nil {
 			return ids, ignoreEOF(err)
 		}
@@ -94,7 +98,7 @@ func (s *scan) readIDLines(f *file, text *bufio.Reader) (*roaring64.Bitmap, erro
 		if err != nil {
 			return nil, err
 		}
-		ids.Add(uint64(id))
+		batch = append(batch, uint64(id))
 	}
 }
 
