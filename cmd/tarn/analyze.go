@@ -87,7 +87,7 @@ func (a *analyzeCommand) print(text string, options *tokenize.Options) (err erro
 	}
 
 	var rows [][]string
-	for _, token := range field.Analyzer.Tokens(nil, text) {
+	for token := range field.Analyzer.TokensSeq(text) {
 		shown := shownToken{Position: token.Position, Start: token.Start, End: token.End, Text: text[token.Start:token.End], Term: token.Term}
 		outcome := showTerm(token.Term)
 		if token.Dropped != tokenize.Kept {

@@ -106,10 +106,14 @@ func eachClause(q query.Query, visit func(clause query.Query, column *string)) {
 	}
 }
 
+// maxRemarkTokens spares a huge query, which no person typed, the work of droppedWords.
+const maxRemarkTokens = 1 << 16
+
 // droppedWords says which words of q no searched field's analyzer keeps, and why.
 func droppedWords(q query.Query, s schema) (remarks []string) {
 	dropped := map[tokenize.Reason][]string{}
 	kept := map[string]bool{}
+	left := maxRemarkTokens
 	eachClause(q, func(clause query.Query, column *string) {
 		var text string
 		switch clause := clause.(type) {
@@ -127,7 +131,10 @@ func droppedWords(q query.Query, s schema) (remarks []string) {
 			if err != nil {
 				continue // the search will say so
 			}
-			for _, token := range s.Options().Fields[i].Analyzer.Tokens(nil, text) {
+			for token := range s.Options().Fields[i].Analyzer.TokensSeq(text) {
+				if left--; left < 0 {
+					return
+				}
 				if word := text[token.Start:token.End]; token.Dropped == tokenize.Kept {
 					kept[word] = true
 				} else {
@@ -136,6 +143,9 @@ func droppedWords(q query.Query, s schema) (remarks []string) {
 			}
 		}
 	})
+	if left < 0 {
+		return nil
+	}
 	for _, reason := range []tokenize.Reason{tokenize.StopWord, tokenize.TooLong} {
 		words := slices.DeleteFunc(dropped[reason], func(word string) bool {
 			said := kept[word]

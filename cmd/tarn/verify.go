@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -60,32 +61,25 @@ func (v *verification) checkSource(ctx context.Context, location string) {
 	// An archive is checked on one core, so several are checked at once.
 	for shards := range slices.Chunk(pointers(src.shards), runtime.GOMAXPROCS(0)) {
 		stop := v.Progress(func() console.Status { return console.Status{Action: "Verifying"} })
-		verdicts, _ := inParallel(ctx, shards, func(ctx context.Context, shard *engine.Shard) (found verdict, _ error) {
-			found.err = parallel.Guard(func() (err error) {
-				found.info, err = checkShard(ctx, &o, shard)
-				return err
-			})
-			return found, nil
+		infos, errs := make([]engine.Info, len(shards)), make([]error, len(shards))
+		err := parallel.Each(ctx, len(shards), len(shards), func(_ context.Context, i int) error {
+			infos[i], errs[i] = checkShard(ctx, &o, shards[i])
+			return nil
 		})
 		stop()
-		for i, found := range verdicts {
-			v.report(shards[i].Name, found)
+		for i, shard := range shards {
+			v.report(shard.Name, infos[i], cmp.Or(errs[i], err))
 		}
 	}
 }
 
-type verdict struct {
-	info engine.Info
-	err  error
-}
-
-func (v *verification) report(name string, found verdict) {
-	if found.err != nil {
-		v.fail(found.err)
+func (v *verification) report(name string, info engine.Info, err error) {
+	if err != nil {
+		v.fail(err)
 		return
 	}
 	v.passed++
-	fmt.Fprintf(v.Out, "%s: ok, %s in %s\n", console.Clean(name), console.Count(found.info.Rows, "row"), console.Size(found.info.Bytes))
+	fmt.Fprintf(v.Out, "%s: ok, %s in %s\n", console.Clean(name), console.Count(info.Rows, "row"), console.Size(info.Bytes))
 	_ = v.Out.Flush() // a closed pipe must not hide a damaged archive further on
 }
 
