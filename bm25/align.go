@@ -10,6 +10,7 @@ type aligner struct {
 	positions   postings.Positions
 	spots       []postings.Spot
 	live        postings.Batch // the candidates that may still match, with their hits as values
+	anchors     [postings.Chunk]postings.Hit
 	kept        [postings.Chunk]postings.Hit
 	frequencies [postings.Chunk + 1]uint32
 	sloppy      sloppyMatcher
@@ -45,10 +46,10 @@ func (p *phrase) anchorDecides() bool {
 }
 
 // locate finds a word in every live candidate. If it cannot, it leaves none alive.
-func (p *phrase) locate(w *word) (*postings.Container, []postings.Hit) {
+func (p *phrase) locate(w *word, room []postings.Hit) (*postings.Container, []postings.Hit) {
 	live := &p.s.aligner.live
 	if c := w.list.At(live.Key); c != nil {
-		if hits := c.Probe(live.Docs(), live.Hits()); len(hits) == live.N {
+		if hits := c.Probe(live.Docs(), room); len(hits) == live.N {
 			return c, hits
 		}
 	}
@@ -62,21 +63,29 @@ func (p *phrase) locate(w *word) (*postings.Container, []postings.Hit) {
 // the anchor, and writes how many such positions each has.
 func (p *phrase) alignWithAnchor(frequencies []uint32) (taken int) {
 	a, anchor := &p.s.aligner, &p.rarest[p.anchor]
-	c, hits := p.locate(anchor)
-	if c == nil {
+	own, anchors := p.locate(anchor, a.anchors[:])
+	if own == nil {
 		return 0
 	}
-	taken = c.Few(hits)
-	a.live.N = taken
-	a.spots = a.positions.Expand(a.spots[:0], &anchor.list, c, hits[:taken])
-	spots := a.spots
+	taken = own.Few(anchors)
+	a.live.N, anchors = taken, anchors[:taken]
+	var spots []postings.Spot
 	for i := 0; i < len(p.rarest) && a.live.N > 0 && !p.s.fetcher.Stopped(); i++ {
-		if w := &p.rarest[i]; w != anchor {
-			if c, hits = p.locate(w); c != nil {
-				spots = a.positions.Match(spots, &w.list, c, hits, w.offset-anchor.offset, p.slop)
-				a.tally(spots, frequencies)
-			}
+		w := &p.rarest[i]
+		if w == anchor {
+			continue
 		}
+		c, hits := p.locate(w, a.live.Hits())
+		if c == nil {
+			break
+		}
+		if a.positions.Prefetch(&w.list, c, hits); anchors != nil { // the first two words wait together
+			a.positions.Prefetch(&anchor.list, own, anchors)
+			a.spots = a.positions.Expand(a.spots[:0], &anchor.list, own, anchors)
+			spots, anchors = a.spots, nil
+		}
+		spots = a.positions.Match(spots, &w.list, c, hits, w.offset-anchor.offset, p.slop)
+		a.tally(spots, frequencies)
 	}
 	return taken
 }

@@ -2,10 +2,7 @@ package bm25
 
 import (
 	"cmp"
-	"math"
 	"slices"
-
-	"github.com/tarn/tarn/postings"
 )
 
 // A boolean sums the scores of its clauses.
@@ -133,80 +130,4 @@ func (b *boolean) guess(rank int) (best float32) {
 		}
 	}
 	return best
-}
-
-func (b *boolean) probe(key int, docs []uint16, scores []uint32, hits []postings.Hit) []postings.Hit {
-	if b.isUnion() && scores != nil {
-		return b.probeUnion(key, docs, scores, hits)
-	}
-	live := b.s.batches.take()
-	live.Load(key, docs)
-	for _, c := range b.clauses {
-		if c.required {
-			keepMatches(live, c.node)
-		}
-	}
-	b.keepEnough(live)
-	for _, n := range b.excluded {
-		dropMatches(live, n)
-	}
-
-	sums := b.s.batches.take()
-	if sums.N = live.N; scores != nil && live.N > 0 {
-		clear(sums.Values())
-		for _, c := range b.clauses {
-			c.probe(key, live.Docs(), sums.Values(), sums.Hits())
-		}
-	}
-	hits = report(live, sums.Values(), scores, hits)
-	b.s.batches.giveBack()
-	b.s.batches.giveBack()
-	return hits
-}
-
-// probeUnion finds the matches and their scores in one pass.
-func (b *boolean) probeUnion(key int, docs []uint16, scores []uint32, hits []postings.Hit) []postings.Hit {
-	sums := b.s.batches.take()
-	sums.N = len(docs)
-	matched := sums.Hits()[:len(docs)]
-	clear(matched)
-	clear(sums.Values())
-	for _, c := range b.clauses {
-		for _, hit := range c.probe(key, docs, sums.Values(), hits) {
-			matched[indexOf(hit)] = 1
-		}
-	}
-	n := 0
-	for i, sum := range sums.Values() {
-		addScore(&scores[i], math.Float32frombits(sum))
-		hits[n] = hitAt(i)
-		n += int(matched[i])
-	}
-	b.s.batches.giveBack()
-	return hits[:n]
-}
-
-// keepEnough keeps the documents that match minShould clauses which are not required.
-func (b *boolean) keepEnough(batch *postings.Batch) {
-	if b.minShould == 0 || batch.N == 0 {
-		return
-	}
-	tally := b.s.batches.take()
-	tally.N = batch.N
-	counts, hits := tally.Values(), tally.Hits()
-	clear(counts)
-	for _, c := range b.clauses {
-		if !c.required {
-			for _, hit := range c.probe(batch.Key, batch.Docs(), nil, hits) {
-				counts[indexOf(hit)]++
-			}
-		}
-	}
-	n := 0
-	for i, count := range counts {
-		hits[n] = hitAt(i)
-		n += int(uint32(b.minShould-1-int(count)) >> 31)
-	}
-	batch.Keep(hits[:n])
-	b.s.batches.giveBack()
 }

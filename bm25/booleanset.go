@@ -11,19 +11,7 @@ func (b *boolean) narrow(set *postings.Set) {
 		}
 	}
 	if b.minShould > 0 && set.Len() > 0 {
-		united := set.Len() == postings.ContainerDocs || set.Len()*(len(b.clauses)+2) > b.unionCost()
-		if united {
-			u := b.s.unite(set)
-			for _, c := range b.clauses {
-				if !c.required {
-					u.add(c.node)
-				}
-			}
-			u.narrow()
-		}
-		if !united || b.minShould > 1 {
-			b.s.narrowBy(set, b.keepEnough)
-		}
+		b.narrowToEnough(set)
 	}
 	for i := 0; i < len(b.excluded) && set.Len() > 0; i++ {
 		scratch := b.s.takeSet()
@@ -32,9 +20,62 @@ func (b *boolean) narrow(set *postings.Set) {
 	}
 }
 
+// bitmapCost is the work of any pass over a bitmap, in probes.
+const bitmapCost = 300
+
+// narrowToEnough keeps the documents that match minShould clauses which are not required.
+func (b *boolean) narrowToEnough(set *postings.Set) {
+	if set.Len() == postings.ContainerDocs || set.Len()*(len(b.clauses)+2) > b.unionCost() {
+		// A match can lack only so many, so it has one of the rarest.
+		u, rarest := b.s.unite(set), len(b.clauses)-b.musts-b.minShould+1
+		for _, c := range b.clauses {
+			if !c.required && rarest > 0 {
+				u.add(c.node)
+				rarest--
+			}
+		}
+		if u.narrow(); b.minShould == 1 {
+			return
+		}
+	}
+	const maxLevels = 16 // bounds the memory
+	if b.minShould <= maxLevels && set.Len() > 2*bitmapCost*b.minShould && b.minShould > 1 {
+		b.narrowByLevels(set)
+	} else {
+		b.s.narrowBy(set, b.keepEnough)
+	}
+}
+
+// narrowByLevels is narrowToEnough for a large set. Level i has the documents that match
+// more than i of the clauses so far.
+func (b *boolean) narrowByLevels(set *postings.Set) {
+	levels := make([]*postings.Set, b.minShould)
+	for i := range levels {
+		levels[i] = b.s.takeSet()
+		levels[i].Clear(set.Key())
+	}
+	scratch, rising, left := b.s.takeSet(), b.s.takeSet(), len(b.clauses)-b.musts
+	for _, c := range b.clauses {
+		if c.required {
+			continue
+		}
+		matches := covering(c.node, set, scratch)
+		left--
+		for i := len(levels) - 1; i > 0 && i+left >= len(levels)-1; i-- { // lower ones can no longer reach the top
+			rising.Refer(levels[i-1])
+			rising.And(matches)
+			levels[i].Or(rising.Container(), nil)
+		}
+		levels[0].Or(matches, set)
+	}
+	set.AndSet(levels[len(levels)-1])
+	for _, used := range append(levels, scratch, rising) {
+		b.s.giveBackSet(used)
+	}
+}
+
 // unionCost estimates the work of uniting the optional clauses in one container, in probes.
 func (b *boolean) unionCost() int {
-	const bitmapCost = 300 // of any pass over one
 	cost := bitmapCost
 	for _, c := range b.clauses {
 		t, isTerm := c.node.(*term)
@@ -53,7 +94,7 @@ func (b *boolean) unionCost() int {
 // may be nil, and may use scratch.
 func covering(n node, set, scratch *postings.Set) *postings.Container {
 	if t, ok := n.(*term); ok {
-		return t.list.At(set.Key())
+		return t.at(set.Key(), set.Len())
 	}
 	scratch.Refer(set)
 	n.narrow(scratch)
@@ -90,7 +131,7 @@ func (b *boolean) countUnion(key int, set *postings.Set) int {
 			b.narrow(set)
 			return set.Len()
 		}
-		if container := t.list.At(key); container != nil {
+		if container := t.at(key, postings.ContainerDocs); container != nil {
 			containers = append(containers, container)
 		}
 	}

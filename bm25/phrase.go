@@ -159,7 +159,7 @@ func (p *phrase) keepCandidates(rarest *postings.Container, b *postings.Batch, n
 		scorer.Score(b, rarest, need)
 	}
 	for _, w := range p.rarest[1:] {
-		c := w.list.At(b.Key)
+		c := w.at(b.Key, b.N)
 		if c == nil || b.N == 0 {
 			b.N = 0
 			return

@@ -66,7 +66,7 @@ func (p *phrase) alignTogether(frequencies []uint32, taken int) int {
 			t.rest = m.tracks[w.twin].rest
 			continue
 		}
-		c, hits := p.locate(w)
+		c, hits := p.locate(w, a.live.Hits())
 		if c == nil {
 			return taken
 		}

@@ -38,11 +38,11 @@ func (t *term) lead(from, to int, out sink) {
 }
 
 func (t *term) probe(key int, docs []uint16, scores []uint32, hits []postings.Hit) []postings.Hit {
-	c := t.list.At(key)
-	switch {
-	case c == nil:
+	c := t.at(key, len(docs))
+	if c == nil {
 		return hits[:0]
-	case scores == nil:
+	}
+	if scores == nil {
 		return c.Find(docs, hits)
 	}
 	if hits = c.Probe(docs, hits); len(hits) > 0 {
@@ -51,4 +51,13 @@ func (t *term) probe(key int, docs []uint16, scores []uint32, hits []postings.Hi
 	return hits
 }
 
-func (t *term) narrow(set *postings.Set) { set.And(t.list.At(set.Key())) }
+func (t *term) narrow(set *postings.Set) { set.And(t.at(set.Key(), set.Len())) }
+
+// at returns the container with a key, or nil, for reading about so many documents.
+func (t *term) at(key, docs int) *postings.Container {
+	c := t.list.At(key)
+	if c != nil {
+		t.list.Prefetch(docs, !t.field.s.matchesOnly)
+	}
+	return c
+}

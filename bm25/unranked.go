@@ -17,7 +17,7 @@ func Count(ctx context.Context, seg *segment.Segment, r *Request) (int64, error)
 	switch root := s.prepareUnranked(r); {
 	case root == nil:
 	case r.MinScore != nil:
-		s.eachAbove(root, *r.MinScore, func(b *postings.Batch) { n += int64(b.N) })
+		n = s.countAbove(root, *r.MinScore)
 	default:
 		n = s.count(root)
 	}
@@ -51,6 +51,11 @@ func (s *search) count(root node) (n int64) {
 			n += int64(set.Len())
 		}
 	}
+	return n
+}
+
+func (s *search) countAbove(root node, minimum float32) (n int64) {
+	s.eachAbove(root, minimum, func(b *postings.Batch) { n += int64(b.N) })
 	return n
 }
 

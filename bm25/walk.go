@@ -19,6 +19,9 @@ func (t *term) walk(from, to int, weight float32, g gate, visit visitor) {
 			if allowed != nil && c.Outnumbers(allowed.Len(), first, end, w.weight, w.need) {
 				w.probe(c, allowed, visit)
 			} else {
+				if w.need <= 0 || c.Len() < 4*postings.BlockSize { // all of it is likely to be read
+					t.list.Prefetch(end-first, true)
+				}
 				decoded = w.decode(c, first, end, visit)
 			}
 		}

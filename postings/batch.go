@@ -109,6 +109,7 @@ func (c *Container) Gather(b *Batch, from, to int, weight, least float32) int {
 			stop++
 		}
 		first, next := max(at, block*BlockSize)-base, min(end, stop*BlockSize)-base
+		kernel.Prefetch(c.part.extras[base+first:][:min(next-first, 4*BlockSize)])
 		c.decode(first, next, b.docs[b.N:])
 		kernel.CountUp(b.values[b.N:][:next-first], uint32(first))
 		b.N, at = b.N+next-first, base+next

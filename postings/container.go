@@ -188,11 +188,11 @@ func (c *Container) decode(from, to int, out []uint16) {
 		copy(out, c.array()[from:])
 	case split:
 		// Posting i is the one at bit i + its high byte.
-		high := lastAtMost(c.starts()[:kernel.Buckets], from)
+		high := c.place(from)
 		data, bit := c.part.data[c.data:], from+high
 		kernel.DecodeSplit(data[int(c.size)+bit/8:], bit%8, high, data[from:], out)
 	case bitmap:
-		word := lastAtMost(c.ranks()[:], from)
+		word := c.place(from)
 		first := le.Uint64(c.bitmap()[8*word:])
 		for range from - int(c.ranks()[word]) {
 			first &= first - 1
@@ -201,12 +201,27 @@ func (c *Container) decode(from, to int, out []uint16) {
 	}
 }
 
-// lastAtMost returns the last index of ascending values whose value is at most x, or 0
-// if x is 0. The first value is 0, and their number is a power of two.
-func lastAtMost(values []uint16, x int) int {
-	if x == 0 {
+// place returns the bucket of a split, or the word of a bitmap, from which to decode a rank.
+func (c *Container) place(rank int) int {
+	if rank == 0 {
 		return 0
 	}
+	if inPart := int(c.rank) + rank; inPart%BlockSize == 0 {
+		return int(c.part.places[inPart/BlockSize])
+	}
+	return c.findPlace(rank)
+}
+
+func (c *Container) findPlace(rank int) int {
+	if c.kind == split {
+		return lastAtMost(c.starts()[:kernel.Buckets], rank)
+	}
+	return lastAtMost(c.ranks()[:], rank)
+}
+
+// lastAtMost returns the last index of ascending values whose value is at most x.
+// The first value is 0, and their number is a power of two.
+func lastAtMost(values []uint16, x int) int {
 	at := 0
 	for step := len(values) / 2; step > 0; step /= 2 {
 		at += step & -kernel.Less(int(values[at+step]), x+1)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
+	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // An Origin is the pair of file offsets from which some records count theirs.
@@ -50,9 +51,10 @@ type List struct {
 	guesses []byte
 	parts   []partRef
 
-	at        int   // the current part
-	part      *part // its content, if it was loaded
-	container int   // the current container in it
+	at         int   // the current part
+	part       *part // its content, if it was loaded
+	container  int   // the current container in it
+	prefetched int   // the containers before this one were asked for
 
 	// What At was asked last, and its answer. A search asks for one key many times.
 	key   int
@@ -176,7 +178,7 @@ func (l *List) seekInPart(key int) *Container {
 	}
 	containers, i := l.part.containers, l.container
 	if i > 0 && int(containers[i-1].key) >= key {
-		i = 0
+		i, l.prefetched = 0, 0
 	}
 	for i < len(containers) && int(containers[i].key) < key {
 		i++
@@ -202,9 +204,11 @@ func (l *List) enter(key int) {
 	if at == l.at && l.part != nil {
 		return
 	}
-	l.at, l.container = at, 0
+	l.at, l.container, l.prefetched = at, 0, 0
 	if l.part = blockio.Cached[part](l.fetcher, parts[at].Offset); l.part == nil {
 		l.part = blockio.Load[part](l.fetcher, parts[at].Block, l.field.decodePart)
 	}
-	l.checkPart()
+	if l.checkPart(); l.part != nil {
+		kernel.Prefetch(l.part.containers)
+	}
 }

@@ -32,6 +32,7 @@ type part struct {
 	extras     []byte    // by rank, in whole blocks
 	wide       []uint32  // replaces extras if one is above 255
 	best       []float32 // the highest saturation in each block; padding follows
+	places     []uint16  // the bucket or word, in its container, of each block's first posting
 	pages      []pageRef // and one that marks the end
 	inline     *page     // the one page of a list that lives in its record
 }
@@ -84,8 +85,12 @@ func (f *Field) decodePart(data []byte) (any, int, error) {
 	if last := &p.containers[len(p.containers)-1]; !last.within(f.NormsSize(last.Key())) {
 		return nil, 0, blockio.Corruptf("a posting list runs past the last document")
 	}
+	p.places = make([]uint16, len(p.best))
 	for i := range p.containers {
 		c := &p.containers[i]
+		for rank := c.rank&^(BlockSize-1) + BlockSize; c.kind != array && rank < c.rank+c.size; rank += BlockSize {
+			p.places[rank/BlockSize] = uint16(c.findPlace(int(rank - c.rank)))
+		}
 		for _, best := range p.best[c.rank/BlockSize : (c.rank+c.size-1)/BlockSize+1] {
 			if best > c.bestSaturation {
 				c.bestSaturation = best
@@ -156,5 +161,5 @@ func (p *part) loadPageDirectory(in *wire.Reader) {
 
 func (p *part) memory() int {
 	return int(unsafe.Sizeof(*p)) + int(unsafe.Sizeof(Container{}))*cap(p.containers) +
-		len(p.data) + 2*len(p.shorts) + len(p.extras) + 4*len(p.wide) + 4*cap(p.best) + 16*cap(p.pages)
+		len(p.data) + 2*len(p.shorts) + len(p.extras) + 4*len(p.wide) + 4*cap(p.best) + 2*len(p.places) + 16*cap(p.pages)
 }

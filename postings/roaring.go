@@ -80,6 +80,8 @@ func (b *Bitmap) load32(at int, shift uint64) int {
 func (b *Bitmap) loadContainer(key, n int, runs bool, at, size int) {
 	s, stored := &b.slots[key], b.loaded.data[at:][:size]
 	switch {
+	case n == ContainerDocs:
+		s.dense = Container{part: full(), key: int32(key), size: ContainerDocs, kind: bitmap}
 	case runs && n > kernel.Buckets:
 		setRuns(b.words(key), stored[2:])
 		s.dense.size = int32(n)
@@ -144,11 +146,12 @@ func listRuns(values []uint16, runs []byte) {
 	}
 }
 
-var fullBitmap = sync.OnceValue(func() []byte { return bytes.Repeat([]byte{0xff}, kernel.BitmapBytes) })
+// full returns the store of a bitmap that has every document.
+var full = sync.OnceValue(func() *part { return &part{store: store{data: bytes.Repeat([]byte{0xff}, kernel.BitmapBytes)}} })
 
 // setRuns sets all bits and clears those between the runs, since many runs mean short gaps.
 func setRuns(words *kernel.Bitmap, runs []byte) {
-	copy(words[:], fullBitmap())
+	copy(words[:], full().data)
 	gap := uint(0)
 	for len(runs) > 0 {
 		if runs, gap = clearSingles(words, runs, gap); len(runs) > 0 {

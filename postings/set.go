@@ -102,6 +102,8 @@ func (s *Set) And(c *Container) {
 	case s.state == everything:
 		s.view, s.state = *c, counted
 		return
+	case c.size == ContainerDocs:
+		return
 	case few.kind == bitmap && many.kind == bitmap:
 		span := few.span.and(many.span)
 		s.hold(bitmap, kernel.AndBitmaps(few.bitmap(), many.bitmap(), s.words(), 0))

@@ -239,6 +239,7 @@ func TestLocatingPositions(t *testing.T) {
 		for i := range hits {
 			hits[i] = Hit(i<<16 | t.IntN(len(extras)))
 		}
+		PrefetchPositions(data, groups, extras, shift, hits)
 		got, want := guarded(t, make([]Place, len(hits))), make([]Place, len(hits))
 		for _, locate := range []func([]byte, []Group, []byte, int, []Hit, []Place) (int, int){Locate, LocateGo[byte]} {
 			n, positions := locate(data, groups, extras, shift, hits, got)
