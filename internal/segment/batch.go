@@ -2,6 +2,7 @@ package segment
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -12,6 +13,7 @@ type batch struct {
 	fields [][]span // the values of each field, by row
 	stored []span   // by row
 	weight int64
+	usual  int // how much prose fills it
 }
 
 // A span is a value in a batch's text.
@@ -22,7 +24,10 @@ type span struct {
 	literal    bool
 }
 
-func newBatch(fields int) *batch { return &batch{fields: make([][]span, fields)} }
+func (b *Builder) newBatch() *batch {
+	// A byte of prose weighs 3, and the last row may overshoot.
+	return &batch{fields: make([][]span, len(b.Options.Fields)), usual: int(b.budget.batchWeight(math.MaxInt64) / 8 * 3)}
+}
 
 // add takes a row, and returns the size of its indexed values.
 func (b *batch) add(id int64, values []Value, columns map[string]column, weight int64) (indexed int64) {
@@ -30,7 +35,11 @@ func (b *batch) add(id int64, values []Value, columns map[string]column, weight 
 		c, start := columns[v.Name], len(b.text)
 		if len(v.Text) > cap(b.text)-start {
 			// append would copy it many times over, and slices.Grow would touch all of it.
-			b.text = append(make([]byte, 0, start+len(v.Text)+min(15*start, maxBatchWeight/3)), b.text...)
+			room := min(16*start, b.usual)
+			if room < start+len(v.Text) {
+				room = start + len(v.Text) + start/2
+			}
+			b.text = append(make([]byte, 0, room), b.text...)
 		}
 		b.text = append(b.text, v.Text...)
 		s := span{uint32(len(b.ids)), uint32(start), uint32(len(b.text)), uint16(c.stored), v.Literal}

@@ -95,7 +95,7 @@ func NewBuilder(ctx context.Context, config Config) (*Builder, error) {
 	b.Threads = b.budget.threads
 	b.pool = spill.NewPool(b.budget.pool, b.TempDir)
 	b.room = semaphore.NewWeighted(b.budget.working)
-	b.batch = newBatch(len(b.Options.Fields))
+	b.batch = b.newBatch()
 	b.idle = make(chan *inverter, b.Threads)
 	for range b.Threads {
 		b.idle <- newInverter(b, b.NewRunWriter())

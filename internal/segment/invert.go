@@ -25,7 +25,7 @@ type inverter struct {
 }
 
 func newInverter(b *Builder, out *RunWriter) *inverter {
-	return &inverter{builder: b, batch: newBatch(len(b.Options.Fields)), out: out}
+	return &inverter{builder: b, batch: b.newBatch(), out: out}
 }
 
 // invert makes a run of the batch, or several if its words are too many for one.
