@@ -66,7 +66,12 @@ type searchedTable struct {
 	withNulls  bool
 }
 
+// headroom puts off the first collection, and is never touched. The search of a table allocates
+// some megabytes, in which a new process would collect four times, for a seventh of its time.
+var headroom []byte //nolint:unused // it works by being there
+
 func (s *searchCommand) openTable(ctx context.Context, location, text string) (searchable, error) {
+	headroom = make([]byte, 32<<20)
 	table, err := paimon.Open(ctx, location, s.table.OpenOptions)
 	if err != nil {
 		return nil, err
@@ -182,7 +187,12 @@ func (t *searchedTable) Fields() []string {
 }
 
 func (t *searchedTable) HasTokens(_, text string) bool {
-	return slices.ContainsFunc(t.options.Fields[0].Analyzer.Tokens(nil, text), func(token tokenize.Token) bool { return token.Dropped == tokenize.Kept })
+	for token := range t.options.Fields[0].Analyzer.TokensSeq(text) {
+		if token.Dropped == tokenize.Kept {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *searchedTable) RowsOf(ctx context.Context, hits []engine.Hit) ([]engine.Row, error) {
