@@ -1,6 +1,10 @@
 // Package archive is Tarn's container: the framing of one file and its checksums, the
 // sources that it is read from, and the cache that readers share. It knows nothing of what
-// a file's sections hold. To search, a program needs only [NewCache] and the errors from here.
+// a file's sections hold.
+//
+// Programs write and search through package engine. Of this package they can rely on [Cache],
+// [NewCache], [DefaultCacheSize], [ContextReaderAt], [Stats], [Section], [Sniff] and the errors.
+// The other names are a layer of the engine, and may change.
 //
 // The framing's integers are big-endian:
 //

@@ -8,7 +8,8 @@ import (
 
 // A ContextReaderAt is a source whose reads can be cancelled. Such a source is
 // taken to be remote: the reads of a round go to it concurrently, and blocks
-// are fetched ahead of need to save rounds. The rules of io.ReaderAt hold.
+// are fetched ahead of need to save rounds. The rules of io.ReaderAt hold, and a
+// source has to be one of those too.
 type ContextReaderAt interface {
 	ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error)
 }

@@ -40,13 +40,13 @@ func Convert(ctx context.Context, out io.Writer, src io.ReaderAt, opts BuildOpti
 	return index.Convert(ctx, out, segment.Config{Threads: opts.Threads, Memory: opts.Memory, TempDir: opts.TempDir})
 }
 
-// openForeign opens what a foreign archive converts to, which may be in the cache.
-func openForeign(ctx context.Context, foreign *blockio.Foreign) (*blockio.Reader, error) {
+// openForeign opens what a foreign archive converts to, which may be in the cache, or be earlier.
+func openForeign(ctx context.Context, foreign *blockio.Foreign, earlier *blockio.Conversion) (*blockio.Reader, error) {
 	index, err := ftindex.Open(ctx, foreign)
 	if err != nil {
 		return nil, err
 	}
-	return foreign.Open(ctx, index.Identity(), func(out io.Writer) error {
+	return foreign.Open(ctx, index.Identity(), earlier, func(out io.Writer) error {
 		if err := conversions.Acquire(ctx, 1); err != nil {
 			return err
 		}

@@ -109,6 +109,35 @@ func TestForeignShardsThatOutgrowTheCacheAreNotAllConvertedAgain(t *testing.T) {
 	}
 }
 
+func TestShardsKeepAFewConversionsThatTheCacheCannot(t *testing.T) {
+	files := [][]byte{foreignArchive("a lake"), foreignArchive("a tarn"), foreignArchive("deep lake")}
+	var shards []engine.Shard
+	var conversions atomic.Int64
+	for i := range int64(len(files)) {
+		shards = append(shards, engine.Shard{Offset: i, First: i, Last: i, Open: func(context.Context) (io.ReaderAt, error) {
+			note := sync.OnceFunc(func() { conversions.Add(1) })
+			return watchedSource{bytes.NewReader(files[i]), func(context.Context) error { note(); return nil }}, nil
+		}})
+	}
+	expect := func(s *engine.Shards, wantRows, wantConversions int64) {
+		t.Helper()
+		rows := must(s.Count(t.Context(), query.AnyWord("", "lake"), engine.SearchOptions{}))
+		if n := conversions.Swap(0); rows != wantRows || n != wantConversions {
+			t.Errorf("%d rows and %d conversions, want %d and %d", rows, n, wantRows, wantConversions)
+		}
+	}
+	two := must(engine.NewShards(shards, engine.ShardOptions{Cache: archive.NewCache(100), Parallel: 2}))
+	expect(two, 2, 3)
+	expect(two, 2, 1)
+
+	all := must(engine.NewShards(shards, engine.ShardOptions{Cache: archive.NewCache(100), SharedStatistics: true}))
+	expect(all, 2, 3)
+	expect(all, 2, 0)
+	files[1] = foreignArchive("cold lake")
+	expect(all, 3, 1)
+	expect(all, 3, 0)
+}
+
 // A sleepySource takes no context, and a second for each read.
 type sleepySource struct{ *bytes.Reader }
 

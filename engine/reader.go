@@ -22,7 +22,8 @@ type ReaderOptions struct {
 	ExactReads bool
 }
 
-// A Reader searches one archive. It holds nothing that needs closing.
+// A Reader searches one archive. It comes from [Open], is safe for concurrent use, and holds
+// nothing that needs closing.
 type Reader struct {
 	segment *segment.Segment
 }
@@ -33,9 +34,14 @@ type Reader struct {
 // An archive of Paimon's native engine is read whole and converted in memory, as by Convert.
 // The result stays in the cache if it fits, and opening it again then reads only its header.
 func Open(ctx context.Context, src io.ReaderAt, opts ReaderOptions) (*Reader, error) {
+	return reopen(ctx, src, opts, nil)
+}
+
+// reopen is Open that uses an earlier conversion, if src still holds the archive that gave it.
+func reopen(ctx context.Context, src io.ReaderAt, opts ReaderOptions, earlier *blockio.Conversion) (*Reader, error) {
 	a, err := blockio.Open(ctx, src, blockio.Options{Cache: opts.Cache, ExactReads: opts.ExactReads, Eager: true})
 	if foreign, ok := errors.AsType[*blockio.ForeignError](err); ok {
-		a, err = openForeign(ctx, foreign.Archive)
+		a, err = openForeign(ctx, foreign.Archive, earlier)
 	}
 	if err != nil {
 		return nil, err
@@ -90,10 +96,11 @@ func (r *Reader) HasTokens(field, text string) bool {
 type Info struct {
 	Rows                  int64
 	FirstRowID, LastRowID int64 // 0 and -1 if there are no rows
-	Bytes                 int64
-	Stored                []string
-	Fields                []FieldInfo
-	Sections              []archive.Section
+	Bytes                 int64 // the size of the file
+	// Stored names the columns that Reader.Rows gives.
+	Stored   []string
+	Fields   []FieldInfo
+	Sections []archive.Section
 	// Foreign says that Paimon's native engine wrote the archive. Bytes and Sections are
 	// then those of its converted form.
 	Foreign bool

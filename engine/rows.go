@@ -70,7 +70,8 @@ func (r Row) MarshalJSON() ([]byte, error) {
 	return compact.Bytes(), err
 }
 
-// Rows returns the stored columns of some rows, read in one round.
+// Rows returns the stored columns of some rows, in the order of the ids, read in one round.
+// If no row has one of them, the error wraps [ErrNoRow].
 func (r *Reader) Rows(ctx context.Context, ids ...int64) ([]Row, error) {
 	s, rows, docs := r.segment, make([]Row, len(ids)), make([]uint32, len(ids))
 	err := r.read(ctx, func(f *blockio.Fetcher) {

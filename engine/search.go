@@ -31,7 +31,8 @@ type Highlighter = bm25.Highlighter
 
 // SearchOptions say which of a query's matches to return. No option changes a score.
 type SearchOptions struct {
-	// Limit is the most hits to return. It may be far above the number of rows.
+	// Limit is the most hits to return. It may be far above the number of rows. Zero means
+	// DefaultLimit.
 	Limit int
 	// PreFilter holds the ids that may be returned. Nil allows all, and an empty one none.
 	PreFilter *roaring64.Bitmap
@@ -42,11 +43,12 @@ type SearchOptions struct {
 	// OmitScores sets the hits' scores to 0, once they are ranked.
 	OmitScores bool
 	// After is the last hit of the page before. Only hits that rank below it are returned.
+	// It needs its score, so that page cannot have had OmitScores.
 	After *Hit
 	// PrefetchRows says that Rows will be asked for the hits, which saves it a round of
 	// reads from a remote source.
 	PrefetchRows bool
-	// Work, if not nil, is added to.
+	// Work, if not nil, is added to. Calls that run at the same time must not share one.
 	Work *Work
 }
 
@@ -58,6 +60,8 @@ func (o *SearchOptions) request(q query.Query) (bm25.Request, error) {
 		return bm25.Request{}, errors.New("the minimum score is not a number")
 	case o.After != nil && math.IsNaN(float64(o.After.Score)):
 		return bm25.Request{}, errors.New("the score of the hit to continue after is not a number")
+	case o.After != nil && o.After.Score == 0 && o.OmitScores:
+		return bm25.Request{}, errors.New("the hit to continue after needs its score, so paging cannot omit scores")
 	}
 	return bm25.Request{
 		Query: q, Limit: cmp.Or(o.Limit, DefaultLimit), Allowed: o.PreFilter, Deleted: o.Deleted,
@@ -82,7 +86,8 @@ func (r *Reader) Search(ctx context.Context, q query.Query, opts SearchOptions) 
 	return opts.finish(hits), err
 }
 
-// Count returns the number of matches that the filters and the minimum score allow.
+// Count returns the number of matches that the filters and the minimum score allow. It takes
+// no notice of Limit and After.
 func (r *Reader) Count(ctx context.Context, q query.Query, opts SearchOptions) (int64, error) {
 	request, err := opts.request(q)
 	if err != nil {
@@ -100,7 +105,8 @@ func (r *Reader) Matches(ctx context.Context, q query.Query, opts SearchOptions)
 	return bm25.Matches(ctx, r.segment, &request)
 }
 
-// Explain says how a row got its score. It returns nil if the row does not match.
+// Explain says how a row got its score. It returns nil, and no error, if the row does not
+// match or does not exist.
 func (r *Reader) Explain(ctx context.Context, q query.Query, rowID int64) (*Explanation, error) {
 	return bm25.Explain(ctx, r.segment, &bm25.Request{Query: q}, rowID)
 }

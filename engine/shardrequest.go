@@ -62,7 +62,7 @@ func (shard *Shard) mayAllow(allowed *roaring64.Bitmap) bool {
 	if shard.PreFilter != nil && shard.PreFilter.IsEmpty() {
 		return false
 	}
-	if allowed == nil {
+	if allowed == nil || shard.Last == 0 { // the range may have been left out, which opening finds
 		return true
 	}
 	it := allowed.Iterator()

@@ -14,11 +14,12 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/tarn/tarn/archive"
+	"github.com/tarn/tarn/internal/blockio"
 )
 
 // A Shard is one of several archives that are searched as one.
 type Shard struct {
-	// Name starts the shard's errors.
+	// Name starts the shard's errors. Empty means "shard" and its index.
 	Name string
 	// Open is called when a search needs the shard. What it returns is closed afterwards,
 	// if it is an io.Closer. The context lasts until then.
@@ -27,8 +28,9 @@ type Shard struct {
 	Reader *Reader
 	// Offset is added to the archive's ids to make global ones.
 	Offset int64
-	// First and Last are the range of global ids that the shard covers. If both are 0, those
-	// of a Reader are found by themselves. A shard with no rows may have Last below First.
+	// First and Last are the range of global ids that the shard covers, both included. With
+	// Open they are required. With a Reader, two zeros mean the range of its rows. A shard
+	// whose Last is below its First has no rows, and is not searched.
 	First, Last int64
 	// PreFilter and Deleted are in the archive's own ids, and apply beside the global ones.
 	PreFilter, Deleted *roaring64.Bitmap
@@ -42,20 +44,24 @@ type ShardOptions struct {
 	// dictionary is then read first, and their options must agree. Without it each shard
 	// scores by itself, as in Paimon, and one that the filter excludes is never opened.
 	SharedStatistics bool
-	// Parallel is how many shards one search has open at a time: 16, or the number of cores
-	// if that is more.
+	// Parallel is how many shards one search has open at a time. Zero means 16, or the number
+	// of cores if that is more.
 	Parallel int
 }
 
 // Shards searches several archives as one, in global row ids. If one fails, so does the
-// search. It holds nothing that needs closing.
+// search. It is safe for concurrent use, and holds nothing that needs closing.
+//
+// Of the archives of Paimon's native engine that convert to more than half the cache, it keeps
+// up to [ShardOptions.Parallel] in memory, so that each search need not convert them again.
 type Shards struct {
 	shards []Shard
 	byID   []int // the shards that have rows, in the order of their ids
 	opts   ShardOptions
 
-	mu    sync.Mutex
-	stats []archive.Stats // by shard, of the readers that were closed
+	mu          sync.Mutex
+	stats       []archive.Stats             // by shard, of the readers that were closed
+	conversions map[int]*blockio.Conversion // by shard, of foreign archives too large for the cache
 }
 
 // NewShards checks that no two shards cover the same id. It opens none of them.
@@ -64,7 +70,10 @@ func NewShards(shards []Shard, opts ShardOptions) (*Shards, error) {
 		return nil, errors.New("the number of shards to open at a time cannot be negative")
 	}
 	opts.Parallel = cmp.Or(opts.Parallel, max(16, runtime.GOMAXPROCS(0)))
-	s := &Shards{shards: slices.Clone(shards), opts: opts, stats: make([]archive.Stats, len(shards))}
+	s := &Shards{
+		shards: slices.Clone(shards), opts: opts,
+		stats: make([]archive.Stats, len(shards)), conversions: make(map[int]*blockio.Conversion),
+	}
 	for i := range s.shards {
 		shard := &s.shards[i]
 		shard.Name = cmp.Or(shard.Name, fmt.Sprintf("shard %d", i))

@@ -293,3 +293,63 @@ func TestShardsThatDoNotFitAreRefused(t *testing.T) {
 	wantError(t, search(engine.ShardOptions{}, engine.Shard{Reader: first.Reader, Offset: math.MaxInt64}), "not within")
 	wantError(t, search(engine.ShardOptions{}, engine.Shard{Reader: first.Reader, First: 1}), "not within")
 }
+
+// A failure cancels the other shards, and that must not be reported in its place.
+func TestAShardsFailureIsNotTakenForCancellation(t *testing.T) {
+	failure, empty := errors.New("no such file"), build(engine.WriterOptions{}, nil)
+	shards, closing := make([]engine.Shard, 5), make(chan struct{}, 5)
+	for i := range shards {
+		// Two end well just after the failure, while others are yet to start.
+		shards[i] = engine.Shard{First: int64(i), Last: int64(i), Open: func(ctx context.Context) (io.ReaderAt, error) {
+			if i > 0 {
+				return onClose{bytes.NewReader(empty), func() { closing <- struct{}{}; <-ctx.Done() }}, nil
+			}
+			<-closing
+			<-closing
+			return nil, failure
+		}}
+	}
+	s, ctx := must(engine.NewShards(shards, engine.ShardOptions{Parallel: 3})), slowToLeave{context.Background(), make(chan struct{})}
+	if _, err := s.Count(ctx, &query.MatchAll{}, engine.SearchOptions{}); !errors.Is(err, failure) {
+		t.Errorf("got %v", err)
+	}
+}
+
+type onClose struct {
+	io.ReaderAt
+	do func()
+}
+
+func (c onClose) Close() error {
+	c.do()
+	return nil
+}
+
+// A slowToLeave is a context that holds up whoever cancels a child of it.
+type slowToLeave struct {
+	context.Context
+	done chan struct{}
+}
+
+func (c slowToLeave) Done() <-chan struct{} { return c.done }
+
+func (slowToLeave) AfterFunc(func()) (stop func() bool) {
+	return func() bool {
+		time.Sleep(20 * time.Millisecond)
+		return true
+	}
+}
+
+func TestAShardWhoseRangeWasLeftOutIsRefusedUnderAnyFilter(t *testing.T) {
+	f := split(table(nil, "lake", "lake"), 2)
+	f.shards[0].Last = 0
+	_, err := f.search(engine.ShardOptions{}).Search(t.Context(), &query.MatchAll{}, engine.SearchOptions{PreFilter: roaring64.BitmapOf(1)})
+	wantError(t, err, "not within 0 to 0")
+}
+
+func TestAHitWithoutItsScoreCannotStartTheNextPage(t *testing.T) {
+	c, opts := table(nil, "lake", "lake"), engine.SearchOptions{Limit: 1, OmitScores: true}
+	opts.After = &must(c.Search(t.Context(), &query.MatchAll{}, opts))[0]
+	_, err := c.Search(t.Context(), &query.MatchAll{}, opts)
+	wantError(t, err, "needs its score")
+}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -33,15 +34,31 @@ func (s *Shards) visit(ctx context.Context, i int) (_ *visit, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := Open(ctx, src, ReaderOptions{Cache: s.opts.Cache, ExactReads: s.opts.ExactReads})
+	r, err := reopen(ctx, src, ReaderOptions{Cache: s.opts.Cache, ExactReads: s.opts.ExactReads}, s.conversion(i))
 	if err != nil {
 		return nil, err
 	}
 	if err := shard.checkIDs(r); err != nil {
 		return nil, err
 	}
+	s.keepConversion(i, r.segment.Archive.Oversized())
 	v.Reader = r
 	return v, nil
+}
+
+func (s *Shards) conversion(i int) *blockio.Conversion {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.conversions[i]
+}
+
+// keepConversion replaces a shard's with another or nil. No more are kept than a search may have open.
+func (s *Shards) keepConversion(i int, c *blockio.Conversion) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if delete(s.conversions, i); c != nil && len(s.conversions) < s.opts.Parallel {
+		s.conversions[i] = c
+	}
 }
 
 func (v *visit) open(ctx context.Context) (io.ReaderAt, error) {
@@ -120,7 +137,8 @@ func (t *tour) each(shards []int, do func(ctx context.Context, i int, r *Reader)
 		return t.err
 	}
 	if len(shards) > 1 && t.opts.Parallel > 1 {
-		return parallel.Each(t.ctx, len(shards), t.opts.Parallel, one)
+		err := parallel.Each(t.ctx, len(shards), t.opts.Parallel, one)
+		return cmp.Or(t.err, err) // Each may meet the cancellation before its cause
 	}
 	for n := range shards {
 		if err := one(t.ctx, n); err != nil {

@@ -26,6 +26,13 @@ type Foreign struct {
 
 	source *source
 	cache  *cache.Table
+	result *Conversion // once it is open
+}
+
+// A Conversion is the archive that a foreign one was converted to.
+type Conversion struct {
+	key  cache.Key
+	data []byte
 }
 
 // A ForeignError is what Open returns for a foreign archive. It wraps ErrFormat.
@@ -55,13 +62,17 @@ func (f *Foreign) Read(ctx context.Context, ranges ...archive.Section) ([][]byte
 
 // Open opens the archive that convert writes, and keeps it whole in the cache
 // under a hash of identity. It calls convert only if the cache has no such
-// archive and nobody else is making it.
-func (f *Foreign) Open(ctx context.Context, identity []byte, convert func(io.Writer) error) (*Reader, error) {
-	data, err := f.converted(ctx, cache.Key{File: xxh3.Hash128(identity), Offset: convertedOffset}, convert)
-	if err != nil {
-		return nil, err
+// archive, nobody else is making it, and earlier is nil or of another identity.
+func (f *Foreign) Open(ctx context.Context, identity []byte, earlier *Conversion, convert func(io.Writer) error) (*Reader, error) {
+	key := cache.Key{File: xxh3.Hash128(identity), Offset: convertedOffset}
+	if f.result = earlier; earlier == nil || earlier.key != key {
+		data, err := f.converted(ctx, key, convert)
+		if err != nil {
+			return nil, err
+		}
+		f.result = &Conversion{key, data}
 	}
-	r, err := Open(ctx, bytes.NewReader(data), Options{Cache: (*archive.Cache)(f.cache)})
+	r, err := Open(ctx, bytes.NewReader(f.result.data), Options{Cache: (*archive.Cache)(f.cache)})
 	if err != nil {
 		return nil, err
 	}
@@ -105,3 +116,12 @@ func (p *pieces) Write(data []byte) (int, error) {
 
 // Foreign returns the archive that r's was converted from, or nil.
 func (r *Reader) Foreign() *Foreign { return r.foreign }
+
+// Oversized returns the conversion that r reads, if it is too large to stay in the cache
+// beside the blocks that are decoded from it. Otherwise it returns nil.
+func (r *Reader) Oversized() *Conversion {
+	if r.foreign == nil || r.Size() <= r.cache.Limit()/2 {
+		return nil
+	}
+	return r.foreign.result
+}
