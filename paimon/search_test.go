@@ -156,7 +156,7 @@ func TestSnapshotsTagsAndPartitions(t *testing.T) {
 	wantEqual(t, search(OpenOptions{Tag: "v1"}), "[0 1]")
 	wantEqual(t, search(OpenOptions{Partitions: []map[string]string{{"dt": "a"}}}), "[0 2]")
 	wantEqual(t, search(OpenOptions{Partitions: []map[string]string{{"dt": "b:c"}, {"dt": "z"}}}), "[1]")
-	for _, hint := range []string{"1", "", "99"} {
+	for _, hint := range []string{"1", "2", "3", "", "99"} {
 		f.Write(latestHint, []byte(hint))
 		wantEqual(t, f.open().Snapshot(), "4")
 	}

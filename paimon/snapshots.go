@@ -84,14 +84,18 @@ func lastSnapshotFrom(ctx context.Context, table string, id int64) (*tablefile.S
 	return readSnapshot(ctx, table, id)
 }
 
-// lastInSequence counts up from id for as long as there is a next file.
+// lastInSequence finds the end of the files that follow an id. Paimon leaves no gap among them,
+// so after a hint that is far behind the steps can grow.
 func lastInSequence(ctx context.Context, table string, id int64, location func(table string, id int64) string) (int64, error) {
-	for ; ; id++ {
-		switch _, err := storage.Stat(ctx, location(table, id+1)); {
+	for step := int64(1); step > 0; {
+		switch _, err := storage.Stat(ctx, location(table, id+step)); {
+		case err == nil:
+			id, step = id+step, 2*step
 		case errors.Is(err, fs.ErrNotExist):
-			return id, nil
-		case err != nil:
+			step /= 2
+		default:
 			return 0, err
 		}
 	}
+	return id, nil
 }

@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import re
 import shutil
 import subprocess
 import time
@@ -10,17 +11,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import corpus
 import numpy as np
 import pyarrow as pa
+import pyarrow.json
 from libraries import BUILD, ROOT
 from table_peer import Peer
+from tables import match, phrase
 
 HOME = ROOT / "build/tables"
 QUERIES = HOME / "queries"
 PLAIN, REFERENCE, TARN = (HOME / "warehouse/db.db" / name for name in ("plain", "reference", "tarn"))
 SHARD_ROWS = 100_000
-QUERIES_OF_A_CLASS = 2
+QUERIES_OF_A_FORM = 6
 PASSES = 3
 JAVA_PASSES = 40
 
@@ -40,18 +42,36 @@ def fresh_copy(table: Path) -> None:
     shutil.copytree(PLAIN, table, copy_function=os.link, ignore=shutil.ignore_patterns("LATEST"))
 
 
+def read_corpus(path: Path) -> pa.Table:
+    files = sorted(f for f in path.glob("*.jsonl*") if f.name != "queries.jsonl") if path.is_dir() else [path]
+    columns = pa.schema([("title", pa.string()), ("text", pa.string())])
+    options = pyarrow.json.ParseOptions(columns, unexpected_field_behavior="ignore")
+    return pa.concat_tables(pyarrow.json.read_json(pa.input_stream(file), parse_options=options) for file in files)
+
+
+def draw_queries(texts: pa.ChunkedArray) -> None:
+    """Each is two to four adjacent words of a random row: any of them, all of them, or their phrase."""
+    chance = random.Random(3)
+    forms: list[Callable[[str], str]] = [match, lambda words: match(words, "And"), phrase]
+    queries: list[str] = []
+    while len(queries) < QUERIES_OF_A_FORM * len(forms):
+        words = re.findall(r"\w+", texts[chance.randrange(len(texts))].as_py() or "")
+        start, length = chance.randrange(len(words) + 1), chance.randint(2, 4)
+        if start + length <= len(words):
+            queries.append(forms[len(queries) % len(forms)](" ".join(words[start : start + length])))
+    QUERIES.write_text("".join(f"{query}\n" for query in queries))
+
+
 def make(path: Path) -> None:
     """Writes the table with PyPaimon's defaults, and draws the queries."""
-    texts, titles = corpus.read_texts(path, "text"), corpus.read_texts(path, "title")
-    rows = pa.table({"id": np.arange(len(texts)), "title": titles, "content": texts})
+    corpus = read_corpus(path)
+    draw_queries(corpus["text"])
+    rows = pa.table({"id": np.arange(len(corpus)), "title": corpus["title"], "content": corpus["text"]})
     shutil.rmtree(PLAIN, ignore_errors=True)
     peer = Peer(str(PLAIN), {"row-tracking.enabled": "true", "data-evolution.enabled": "true"})
     peer.create([], rows.schema)
     for first in range(0, len(rows), SHARD_ROWS):
         peer.write(rows[first : first + SHARD_ROWS])
-    classes = corpus.web_classes(path) | corpus.drawn_classes(texts[:SHARD_ROWS].to_pylist())
-    chance = random.Random(3)
-    QUERIES.write_text("".join(f"{q}\n" for kind in classes.values() for q in chance.sample(kind, QUERIES_OF_A_CLASS)))
 
 
 def report_index(name: str, table: Path, seconds: float) -> None:
