@@ -63,7 +63,11 @@ func (r request) build(ctx context.Context, rows [][]float32) []byte {
 	for id, row := range rows {
 		check(w.Add(int64(id), row))
 	}
-	file := bytes.NewBuffer(make([]byte, 0, 5*len(rows)*r.Options.Dimension))
+	room := len(rows) * (r.Options.Dimension + 16) // so that growing the buffer is not timed
+	if r.Options.Type == vector.Flat {
+		room *= 4
+	}
+	file := bytes.NewBuffer(make([]byte, 0, room))
 	must(w.WriteTo(file))
 	return file.Bytes()
 }
