@@ -11,7 +11,7 @@ import (
 )
 
 // importWeight is about what reading an archive takes: its cache, and what is read ahead.
-const importWeight = 56 << 20
+const importWeight = 16 << 20
 
 // An Input is an archive that has the builder's options and stored columns.
 type Input struct {
