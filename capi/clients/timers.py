@@ -13,7 +13,7 @@ import numpy as np
 from libraries import BUILD, NATIVE, TARN
 
 CORES = os.sched_getaffinity(0)
-CLIENTS = {
+CLIENTS: dict[str, list[object]] = {
     "native": [BUILD / "timer", NATIVE],
     "tarn": [BUILD / "timer", TARN],
     "java": [*jvm.java(), "Timer"],

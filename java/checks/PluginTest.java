@@ -97,6 +97,7 @@ public class PluginTest {
         writer.finish();
         assertFails("closed", () -> writer.write("lake", 1));
         assertFails("closed", writer::finish);
+        assertTrue("no second file is made", shard.archive.length > 0);
     }
 
     @Test

@@ -8,6 +8,8 @@ import com.sun.jna.NativeLibrary;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /**
  * Loads the C library that is in the jar, and binds {@link Library} to it.
@@ -28,10 +30,11 @@ final class LibraryLoader {
         }
         String build = build();
         try {
-            Native.register(Library.class, shared(("tarn.library." + build).intern()));
-        } catch (IOException | LinkageError e) {
+            // JNA swallows an interrupt while it starts, and that is how a task is cancelled. A join keeps it.
+            CompletableFuture.runAsync(() -> bind(build), task -> new Thread(task, "tarn-loader").start()).join();
+        } catch (CompletionException e) {
             throw new IOException("cannot load Tarn's library, which is built for " + build.split(" ")[0]
-                    + " and unpacked in the folder of the property jna.tmpdir: " + e.getMessage(), e);
+                    + " and unpacked in the folder of the property jna.tmpdir: " + e.getCause().getMessage(), e.getCause());
         }
         loaded = true;
     }
@@ -40,6 +43,14 @@ final class LibraryLoader {
     private static String build() throws IOException {
         try (InputStream in = LibraryLoader.class.getResourceAsStream("library.id")) {
             return new String(in.readAllBytes(), UTF_8).strip();
+        }
+    }
+
+    private static void bind(String build) {
+        try {
+            Native.register(Library.class, shared(("tarn.library." + build).intern()));
+        } catch (IOException e) {
+            throw new CompletionException(e);
         }
     }
 

@@ -29,6 +29,7 @@ final class ShardWriter implements GlobalIndexSingleColumnWriter, Closeable {
     private final Pointer handle;
     private final Cleaner.Cleanable release;
     private long rows;
+    private volatile boolean closed;
 
     ShardWriter(GlobalIndexFileWriter files, Map<String, String> options) throws IOException {
         LibraryLoader.load();
@@ -61,13 +62,15 @@ final class ShardWriter implements GlobalIndexSingleColumnWriter, Closeable {
 
     @Override
     public List<ResultEntry> finish() {
+        if (closed) { // the library would say so too, but only once a file had been made
+            throw new IllegalStateException("the writer is closed");
+        }
         try {
             return rows == 0 ? List.of() : List.of(writeArchive());
         } catch (IOException e) {
             throw new UncheckedIOException("writing a full-text index: " + e.getMessage(), e);
         } finally {
             close();
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -81,6 +84,7 @@ final class ShardWriter implements GlobalIndexSingleColumnWriter, Closeable {
 
     @Override
     public void close() {
+        closed = true;
         release.clean();
     }
 }
