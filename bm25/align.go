@@ -79,8 +79,8 @@ func (p *phrase) alignWithAnchor(frequencies []uint32) (taken int) {
 		if c == nil {
 			break
 		}
-		if a.positions.Prefetch(&w.list, c, hits); anchors != nil { // the first two words wait together
-			a.positions.Prefetch(&anchor.list, own, anchors)
+		if w.list.PrefetchPositions(c, hits); anchors != nil { // the first two words wait together
+			anchor.list.PrefetchPositions(own, anchors)
 			a.spots = a.positions.Expand(a.spots[:0], &anchor.list, own, anchors)
 			spots, anchors = a.spots, nil
 		}

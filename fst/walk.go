@@ -111,27 +111,13 @@ func (a *Automaton) plan(data []byte, f fork, s state, value uint64) bool {
 		if next == unknown {
 			next = a.learn(s, label)
 		}
-		if next == dead {
-			continue
-		}
-		if to := target(f.start, f.delta(data, edge)); !a.endsAt(data, to, next) {
-			visits[n] = visit{to, value + f.output(data, edge), len(a.key), next, label}
+		if next != dead {
+			visits[n] = visit{target(f.start, f.delta(data, edge)), value + f.output(data, edge), len(a.key), next, label}
 			n++
 		}
 	}
 	a.visits = visits[:n]
 	return true
-}
-
-// endsAt reports whether one look at a node shows that a walk in state s would find nothing
-// there. Most edges that take a fuzzy word's last edit end so.
-func (a *Automaton) endsAt(data []byte, address int, s state) bool {
-	if address < headerSize {
-		return address == leaf && a.edits(s) == rejected
-	}
-	flags := data[address]
-	label, _ := singleLabel(data, address, flags)
-	return flags&flagSingle != 0 && a.known(s, label) == dead
 }
 
 // planExits is plan for a state that only a few bytes keep alive. It looks for those, and

@@ -150,10 +150,8 @@ func (c *Container) load(stored []byte) bool {
 	n := 0
 	switch c.kind {
 	case array:
-		for n < int(c.size) {
-			c.array()[n] = le.Uint16(stored[2*n:])
-			n++
-		}
+		readShorts(c.array(), stored)
+		n = int(c.size)
 	case split:
 		copy(c.part.data[c.data:], stored)
 		n = kernel.FindStarts(stored[c.size:], c.starts())
@@ -166,6 +164,17 @@ func (c *Container) load(stored []byte) bool {
 		}
 	}
 	return n == int(c.size)
+}
+
+// readShorts fills values from their stored bytes.
+func readShorts(values []uint16, stored []byte) {
+	for ; len(values) >= 4 && len(stored) >= 8; values, stored = values[4:], stored[8:] {
+		four := le.Uint64(stored)
+		values[0], values[1], values[2], values[3] = uint16(four), uint16(four>>16), uint16(four>>32), uint16(four>>48)
+	}
+	for i := range values {
+		values[i] = le.Uint16(stored[2*i:])
+	}
 }
 
 // within reports whether all the documents are below a multiple of 256.

@@ -94,9 +94,7 @@ func (b *Bitmap) loadContainer(key, n int, runs bool, at, size int) {
 		if runs {
 			listRuns(s.sparse.array(), stored[2:])
 		} else {
-			for i, values := 0, s.sparse.array(); i < len(values); i++ {
-				values[i] = le.Uint16(stored[2*i : 2*i+2])
-			}
+			readShorts(s.sparse.array(), stored)
 		}
 		s.sparse.span = spanOf(s.sparse.array()[0], s.sparse.array()[n-1])
 	}

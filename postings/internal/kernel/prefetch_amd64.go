@@ -4,9 +4,6 @@ package kernel
 
 import "unsafe"
 
-// CanPrefetch says whether the functions below do anything.
-const CanPrefetch = true
-
 // Prefetch asks for values to be brought into the CPU's cache, and does not wait for them.
 func Prefetch[T any](values []T) {
 	prefetch(unsafe.Pointer(unsafe.SliceData(values)), uintptr(len(values))*unsafe.Sizeof(values[0]))
