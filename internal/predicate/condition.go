@@ -22,7 +22,7 @@ func (c *Condition) Holds(v Value) bool {
 	if !v.Valid {
 		return c.Nulls
 	}
-	return c.edges.upTo(v)%2 == 1 && c.Fits(v.Text)
+	return c.edges.upTo(&v)%2 == 1 && c.Fits(v.Text)
 }
 
 // HasPattern reports whether a value within the Edges must also pass Fits.
@@ -50,8 +50,8 @@ func (c *Condition) MayHold(b Bounds) bool {
 	if b.HasNulls && c.Nulls || c.Query != nil {
 		return true
 	}
-	below := c.edges.upTo(b.Min)
-	return b.Min.Valid && (below%2 == 1 || c.edges.upTo(b.Max) > below)
+	below := c.edges.upTo(&b.Min)
+	return b.Min.Valid && (below%2 == 1 || c.edges.upTo(&b.Max) > below)
 }
 
 // Edges returns the rising points at which the values that meet the condition start and stop
@@ -60,7 +60,7 @@ func (c *Condition) Edges() Values { return Values(c.edges) }
 
 // Runs yields the runs of some values that meet the condition. There is at least one value.
 func (c *Condition) Runs(values Values, yield func(from, to int)) {
-	for edge, to := c.edges.upTo(values[0])&^1, 0; edge < len(c.edges) && to < len(values); edge += 2 {
+	for edge, to := c.edges.upTo(&values[0])&^1, 0; edge < len(c.edges) && to < len(values); edge += 2 {
 		from := values.Seek(to, c.edges[edge])
 		if to = len(values); edge+1 < len(c.edges) {
 			to = values.Seek(from, c.edges[edge+1])

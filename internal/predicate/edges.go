@@ -1,9 +1,6 @@
 package predicate
 
-import (
-	"slices"
-	"sort"
-)
+import "slices"
 
 // edges is a set of values, as the rising points at which it starts and stops in turn.
 // A value is in it if an odd number of them are at or below the value.
@@ -43,8 +40,18 @@ func listed(values []Value) edges {
 	return e
 }
 
-func (e edges) upTo(v Value) int {
-	return sort.Search(len(e), func(i int) bool { return Compare(e[i], v) > 0 })
+// upTo counts the edges at or below a value. A scan of a column calls it for every row.
+func (e edges) upTo(v *Value) int {
+	from, to := 0, len(e)
+	for from < to {
+		middle := int(uint(from+to) / 2)
+		if at := &e[middle]; at.High < v.High || at.High == v.High && Compare(*at, *v) <= 0 {
+			from = middle + 1
+		} else {
+			to = middle
+		}
+	}
+	return from
 }
 
 func (e edges) complement() edges {

@@ -93,8 +93,16 @@ func (l literal) String() string {
 
 // Value converts a Go value, of the sorts that a scalar.Predicate takes, to the type.
 func (t *Type) Value(value any) (Value, error) {
+	if n, ok := value.(int); ok && t.holds(int64(n)) { // a writer calls this for every row
+		return Int(int64(n)), nil
+	}
 	l := literalOf(value)
 	return t.valueOf(&l)
+}
+
+// holds reports whether this is an integer type, and wide enough for n.
+func (t *Type) holds(n int64) bool {
+	return t.Class == ClassInteger && n^n>>63 <= math.MaxInt64>>(64-8*t.Size)
 }
 
 func (t *Type) valueOf(l *literal) (v Value, err error) {
@@ -102,7 +110,7 @@ func (t *Type) valueOf(l *literal) (v Value, err error) {
 	switch {
 	case l.form == formNull:
 		return Value{}, nil
-	case l.form == formInteger && t.Class == ClassInteger && l.integer^l.integer>>63 <= math.MaxInt64>>(64-8*t.Size):
+	case l.form == formInteger && t.holds(l.integer):
 		return Int(l.integer), nil
 	case l.form == formInteger:
 		text = l.String()

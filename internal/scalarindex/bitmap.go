@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"sort"
 
 	"github.com/tarn/tarn/internal/predicate"
 )
@@ -39,6 +40,14 @@ type dictionary struct {
 	byBytes bool // the file may have had them in PyPaimon's order
 }
 
+func (d *dictionary) Len() int           { return len(d.values) }
+func (d *dictionary) Less(i, j int) bool { return predicate.Compare(d.values[i], d.values[j]) < 0 }
+
+func (d *dictionary) Swap(i, j int) {
+	d.values[i], d.values[j] = d.values[j], d.values[i]
+	d.places[i], d.places[j] = d.places[j], d.places[i]
+}
+
 func openBitmap(ctx context.Context, f *file) (*bitmapIndex, error) {
 	r, err := f.footer(ctx, bitmapFooter)
 	if err != nil {
@@ -70,29 +79,24 @@ func (b *bitmapIndex) decodeDictionary(block []byte) (*dictionary, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	type entry struct {
-		key   []byte
-		value predicate.Value
-		place extent
-	}
 	r := newCursor(data)
-	all := make([]entry, 0, r.Int(len(data)/3)) // an entry has three lengths
-	for len(all) < cap(all) && !r.Bad {
+	n := r.Int(len(data) / 3) // an entry has three lengths
+	d := &dictionary{make(predicate.Values, n), make([]extent, n), b.t.Class != predicate.ClassText}
+	var last []byte
+	for i := range n {
 		key := r.Bytes()
-		if all = append(all, entry{key, b.t.fromKey(key), r.handle()}); !all[len(all)-1].value.Valid {
+		if d.values[i], d.places[i] = b.t.fromKey(key), r.handle(); !d.values[i].Valid {
 			r.Fail()
 		}
+		d.byBytes, last = d.byBytes && bytes.Compare(last, key) <= 0, key
 	}
 	if !r.Done() {
 		return nil, 0, b.wrongKeys()
 	}
-	d := &dictionary{byBytes: b.t.Class != predicate.ClassText && slices.IsSortedFunc(all, func(x, y entry) int { return bytes.Compare(x.key, y.key) })}
-	slices.SortFunc(all, func(x, y entry) int { return predicate.Compare(x.value, y.value) })
-	d.values, d.places = make(predicate.Values, len(all)), make([]extent, len(all))
-	for i, e := range all {
-		d.values[i], d.places[i] = e.value, e.place
+	if !slices.IsSortedFunc(d.values, predicate.Compare) {
+		sort.Sort(d)
 	}
-	return d, len(data) + len(all)*directoryEntrySize, nil
+	return d, len(data) + n*directoryEntrySize, nil
 }
 
 func (b *bitmapIndex) find(ctx context.Context, c *predicate.Condition, found *collector) error {

@@ -148,6 +148,11 @@ func (t *btree) prefetch(blocks []extent, edges []predicate.Values) {
 			sum += b.marks[guesses[i]] + uint64(b.near(guesses[i]))
 		}
 	}
+	for i, b := range cached {
+		if b != nil {
+			sum += uint64(b.touch(int(uint32(b.marks[max(guesses[i]-1, 0)]))))
+		}
+	}
 	runtime.KeepAlive(sum)
 }
 

@@ -117,12 +117,22 @@ func (b *entries) seek(at int, v *predicate.Value) int {
 	if from > 0 {
 		at = max(at, int(uint32(b.marks[from-1])))
 	}
+	runtime.KeepAlive(b.touch(at))
 	at, _ = b.pass(at, v, len(b.data))
 	return at
 }
 
 // near returns a byte from about where the entry of a mark is.
 func (b *entries) near(mark int) byte { return b.data[mark*b.markBytes] }
+
+// touch reads the cache lines of a step of entries all at once, where pass would wait for each in turn.
+func (b *entries) touch(at int) (sum byte) {
+	const line, mostLines = 64, 8
+	for end := min(at+min(b.markBytes+line, mostLines*line), len(b.data)); at < end; at += line {
+		sum += b.data[at]
+	}
+	return sum
+}
 
 // seekNear is seek for a value that is likely at most an entry on, as the end of a look-up is.
 func (b *entries) seekNear(at int, v *predicate.Value) int {

@@ -133,8 +133,38 @@ func (c *collector) addPart(base int64, rows *roaring.Bitmap) {
 		c.parts = map[int64][]*roaring.Bitmap{}
 	}
 	if c.parts[base] = append(c.parts[base], rows); len(c.parts[base]) == mostParts {
-		c.parts[base] = []*roaring.Bitmap{roaring.FastOr(c.parts[base]...)}
+		c.parts[base] = []*roaring.Bitmap{union(c.parts[base])}
 	}
+}
+
+// union returns a new bitmap. The library merges arrays two at a time, and so passes over the
+// rows again for each bitmap; where they are dense enough, setting a bit for each is quicker.
+func union(parts []*roaring.Bitmap) *roaring.Bitmap {
+	const fewParts = 16 // which the library merges sooner than their bits can be scanned
+	if len(parts) < fewParts {
+		return roaring.FastOr(parts...)
+	}
+	var arrays, others []*roaring.Bitmap
+	var words, rows uint64
+	for _, part := range parts {
+		if s := part.Stats(); s.ArrayContainers == s.Containers { // WriteDenseTo would overwrite with another sort
+			arrays, words, rows = append(arrays, part), max(words, part.DenseSize()), rows+s.Cardinality
+		} else {
+			others = append(others, part)
+		}
+	}
+	if len(arrays) < fewParts || words > wordsPerRow/4*rows {
+		return roaring.FastOr(parts...)
+	}
+	dense := make([]uint64, words)
+	for _, part := range arrays {
+		part.WriteDenseTo(dense)
+	}
+	all := roaring.FromDense(dense, false)
+	if len(others) > 0 {
+		all.Or(roaring.FastOr(others...))
+	}
+	return all
 }
 
 // clip returns the part of a bucket that is in the window, which may be the bucket's own bitmap.
@@ -182,7 +212,7 @@ func (c *collector) finish() *roaring64.Bitmap {
 		unite(c.own, 0)
 	}
 	for base, parts := range c.parts {
-		unite(roaring.FastOr(parts...), base)
+		unite(union(parts), base)
 	}
 	if all == nil {
 		return roaring64.New()

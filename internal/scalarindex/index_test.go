@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tarn/tarn/archive"
@@ -253,4 +254,26 @@ func TestBTreeReadsOnlyWhatItNeeds(t *testing.T) {
 			t.Errorf("%s: %d reads of %d bytes", step.where, src.reads, src.bytes)
 		}
 	}
+}
+
+// A block's sketch is made by one search while others use the block.
+func TestSearchesShareAReader(t *testing.T) {
+	typ, values := predicate.TypeOf("INT"), make([]any, 5000)
+	for i := range values {
+		values[i] = 3 * i
+	}
+	file, _ := build(t, scalarindex.BTree, typ, values, scalarindex.WriterOptions{BlockSize: 500})
+	index := must(open(t, scalarindex.BTree, typ, file, scalarindex.ReaderOptions{Cache: archive.NewCache(40_000)}))
+	var searches sync.WaitGroup
+	for range 8 {
+		searches.Go(func() {
+			for row := uint64(0); row < 4000; row += 7 {
+				got, err := index.Where(t.Context(), "x", predicate.Test(predicate.In, "x", 3*row, 3*row+1, 3*row+3000))
+				if err != nil || !slices.Equal(got.ToArray(), []uint64{row, row + 1000}) {
+					t.Errorf("row %d: got %v, %v", row, got, err)
+				}
+			}
+		})
+	}
+	searches.Wait()
 }

@@ -122,11 +122,18 @@ func race(b *testing.B, rounds, each int, ours func() uint64, theirs func() (tim
 }
 
 func (c *contest) build(b *testing.B) {
-	r, values := rand.New(rand.NewPCG(1, 2)), make([]any, c.rows)
+	// Go's collector must not be kept busy by millions of boxed values.
+	r := rand.New(rand.NewPCG(1, 2))
+	var integers []int
+	var texts []string
 	var lines []byte
-	for i := range values {
-		values[i] = c.key(r.IntN(c.distinct))
-		lines = fmt.Appendln(lines, values[i])
+	for range c.rows {
+		value := c.key(r.IntN(c.distinct))
+		if lines = fmt.Appendln(lines, value); c.typ == "INT" {
+			integers = append(integers, value.(int))
+		} else {
+			texts = append(texts, value.(string))
+		}
 	}
 	input := filepath.Join(b.TempDir(), "values")
 	must(0, os.WriteFile(input, lines, 0o600))
@@ -139,8 +146,11 @@ func (c *contest) build(b *testing.B) {
 		defer w.Close()
 		out := must(os.Create(c.path))
 		defer out.Close()
-		for _, v := range values {
-			must(0, w.Add(v))
+		for _, n := range integers {
+			must(0, w.Add(n))
+		}
+		for _, text := range texts {
+			must(0, w.Add(text))
 		}
 		must(w.WriteTo(out))
 		return 0
