@@ -2,7 +2,8 @@
 // paimon-vindex reads and writes: ivf-flat, ivf-sq and ivf-pq.
 //
 // An index divides its rows into lists, each around a centroid. A search probes the lists
-// whose centroids are nearest to the query, and reads those that are not cached in one round.
+// whose centroids are nearest to the query, and reads those that are not cached: from a remote
+// source, in one round.
 //
 // A Reader is safe for concurrent use. A Writer serves one goroutine.
 //
