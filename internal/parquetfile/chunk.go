@@ -50,7 +50,7 @@ type header struct {
 }
 
 func (h *header) indexed() bool {
-	return h.encoding == format.RLEDictionary || h.encoding == format.PlainDictionary
+	return h.encoding == format.RLEDictionary || h.encoding == format.PlainDictionary //nolint:staticcheck // older files have it
 }
 
 func (f *File) chunk(group int, leaf *parquet.Column, firstRow, readAhead int64) (*chunk, error) {
