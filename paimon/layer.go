@@ -78,6 +78,8 @@ func (l *layer) own(opts engine.SearchOptions) engine.SearchOptions {
 		number, _ := l.ids.number(opts.After.RowID)
 		opts.After = &engine.Hit{RowID: number, Score: opts.After.Score}
 	}
-	opts.OmitScores, opts.PrefetchRows = false, false // the layers' hits are still to be merged
+	// The layers' hits are still to be merged. Only a page after a hit that has lost its score
+	// keeps the option, for the engine to refuse.
+	opts.OmitScores, opts.PrefetchRows = opts.OmitScores && opts.After != nil && opts.After.Score == 0, false
 	return opts
 }

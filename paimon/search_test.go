@@ -206,7 +206,9 @@ func TestPrimaryKeyLevels(t *testing.T) {
 	wantEqual(t, keys, "[0 2 10 12 22 30 32]")
 	wantEqual(t, []int64{x.Coverage().Unsearched, must(x.table.Count(ctx)), must(x.table.Indexes(ctx))[0].Indexed}, "[4 14 11]")
 	wantEqual(t, must(x.Count(ctx, query.AnyWord("", "lake"), engine.SearchOptions{PreFilter: roaring64.BitmapOf(0, 3, 6, 8), Deleted: roaring64.BitmapOf(8)})), "2")
-	_, err := x.table.Text(ctx, TextOptions{Mode: Full})
+	_, err := x.Search(ctx, query.AnyWord("", "lake"), engine.SearchOptions{OmitScores: true, After: &engine.Hit{}})
+	wantError(t, err, nil, "needs its score")
+	_, err = x.table.Text(ctx, TextOptions{Mode: Full})
 	wantError(t, err, errors.ErrUnsupported, "only in the mode fast")
 }
 
