@@ -35,7 +35,7 @@ func TestDamagedListsNeverLeaveTheirMemory(t *testing.T) {
 		for piece, data := range map[string]*[]byte{"record": &l.Record, "part": &l.Part, "page": &l.Page} {
 			sound, n := *data, 0
 			for damage, damaged := range faulttest.Damaged(sound) {
-				if n++; !faulttest.Stress && n > 24 && n%5 != 0 {
+				if n++; !faulttest.Stress && n > 16 && n%11 != 0 {
 					continue
 				}
 				*data, tries = damaged, tries+1

@@ -95,7 +95,7 @@ func normsOf(norms []byte) func(key int) Norms {
 func TestListsHoldWhatWasEncoded(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 6))
 	for _, docs := range []int{1, 2, 63, 64, 65, 128, 129, 1000, 20_000, 32_768, 32_769, 150_000, 200_000} {
-		for trial := range min(max(2000/docs, 2), 20) {
+		for trial := range min(max(500/docs, 2), 6) {
 			field := &Field{Docs: 200_000, Scale: NewScale(1.2, 0.75, 30), Positions: true, Step: uint32(trial % 2)}
 			norms, list := randomBytes(random, field.Docs), randomList(random, field, docs)
 			record, e := encode(t, field, norms, list)

@@ -143,7 +143,8 @@ type Wildcard struct {
 	Boost  float32
 }
 
-// MatchAll finds every row, and scores the boost.
+// MatchAll finds every row, and scores the boost. For the rows that hold all of some
+// words, see [AllWords].
 type MatchAll struct {
 	Boost float32
 }
