@@ -45,7 +45,7 @@ func (t *btree) decodeEntries(block []byte, step int) (*entries, int, error) {
 	switch {
 	case b.count < 0 || (b.count == 0) != (len(b.data) == 0):
 		return nil, 0, corruptf("a block does not say where its entries are")
-	case b.count > 0 && !(b.value(0).Valid && b.value(b.count-1).Valid):
+	case b.count > 0 && (!b.value(0).Valid || !b.value(b.count-1).Valid):
 		return nil, 0, t.wrongKeys()
 	}
 	return b, cap(data) + 8*(b.count/step+1), nil
