@@ -72,7 +72,8 @@ func (c troubledBuild) run(ctx context.Context, call func() error) ([]byte, erro
 	}
 	defer b.Close()
 	b.budget.sections, b.budget.table, b.budget.share = 0, 0, 32<<10
-	b.pool = spill.NewPoolIn(0, func() (spill.File, error) {
+	// In place, since the threads have their buffers already.
+	*b.pool = *spill.NewPoolIn(0, func() (spill.File, error) {
 		if err := call(); err != nil {
 			return nil, err
 		}
