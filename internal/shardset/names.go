@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"hash/crc32"
 	"regexp"
 	"strings"
 
@@ -17,7 +18,13 @@ func isArchiveName(name string) bool {
 }
 
 // newBuildID returns what keeps one build's names apart from any other's.
-func newBuildID() string { return strings.ToLower(rand.Text()[:10]) }
+func newBuildID() string { return withCheck(strings.ToLower(rand.Text()[:10])) }
+
+// withCheck keeps a build's names apart from those that people choose, such as
+// shard-production-00001.tarn, which must never be removed as leftovers.
+func withCheck(random string) string {
+	return fmt.Sprintf("%s%08x", random, crc32.ChecksumIEEE([]byte(random)))
+}
 
 func shardName(build string, number int) string {
 	return fmt.Sprintf("shard-%s-%05d%s", build, number, extension)
@@ -27,11 +34,11 @@ func shardName(build string, number int) string {
 // wrote, and the others.
 func listArchives(ctx context.Context, folder string) (built, loose []string, err error) {
 	entries, err := storage.List(ctx, folder)
-	shard := regexp.MustCompile(`^shard-[a-z2-7]{10}-\d{5,}\.`)
+	shard := regexp.MustCompile(`^shard-(([a-z2-7]{10})[0-9a-f]{8})-\d{5,}\.tarn$`)
 	for _, entry := range entries {
-		switch {
+		switch id := shard.FindStringSubmatch(entry.Name); {
 		case entry.Folder || !isArchiveName(entry.Name):
-		case shard.MatchString(entry.Name):
+		case id != nil && id[1] == withCheck(id[2]):
 			built = append(built, entry.Name)
 		default:
 			loose = append(loose, entry.Name)

@@ -166,3 +166,19 @@ func TestTheNextBuildClearsWhatAKilledOneLeft(t *testing.T) {
 	wantError(t, killed.Commit(t.Context()), "has been removed")
 	wantFolder(t, folder, 2, "a")
 }
+
+func TestAnArchiveThatIsNamedLikeAShardIsNoLeftover(t *testing.T) {
+	backup := strings.TrimSuffix(shardName(newBuildID(), 0), extension) + ".old" + extension
+	for _, name := range []string{"shard-production-00001.tarn", "shard-production20240101-00001.tarn", backup} {
+		_, err := NewBuilder(t.Context(), folderWith(t, name, "mine"))
+		wantError(t, err, "would hide")
+
+		folder := t.TempDir()
+		commit(t, start(t, folder, "a"))
+		if err := os.WriteFile(filepath.Join(folder, name), []byte("mine"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		commit(t, start(t, folder, "b"))
+		wantFolder(t, folder, 3, "b")
+	}
+}
