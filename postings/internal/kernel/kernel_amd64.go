@@ -27,7 +27,7 @@ var (
 
 func init() {
 	x := &cpu.X86
-	if !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 {
+	if !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT {
 		return
 	}
 	fillTables()
