@@ -82,6 +82,22 @@ func TestDamageIsRefusedOrHarmless(t *testing.T) {
 	})
 }
 
+// Each value is small enough, but together they make the distances overflow.
+func TestARotationThatStretchesIsRefused(t *testing.T) {
+	const d = 512
+	data, _ := clustered(8, d)
+	file := rotated(t, write(t, data, WriterOptions{Type: PQ, Metric: L2, Lists: 2, Subvectors: 1}))
+	query, opts := slices.Repeat([]float32{MaxValue}, d), SearchOptions{Probes: 1}
+	find(t, open(t, file), query, opts)
+	copy(file[headerSize:], littleEndian(slices.Repeat([]float32{2}, d*d)))
+	r := open(t, file)
+	for range sketchAfter {
+		if hits, err := r.Search(t.Context(), query, opts); !errors.Is(err, ErrCorrupt) {
+			t.Errorf("got %v, %v", hits, err)
+		}
+	}
+}
+
 func TestOtherTypesAreNamed(t *testing.T) {
 	for start, name := range map[string]string{"QRVI": "ivf-rq", "DANN": "diskann", "PAR1": `starts with "PAR1"`} {
 		_, err := searchAll(t.Context(), bytes.NewReader(append([]byte(start), make([]byte, 256)...)), 260)

@@ -101,7 +101,9 @@ func (r *Reader) Search(ctx context.Context, query []float32, opts SearchOptions
 	probes, rows := opts.probes(r.info), float64(r.info.Rows)
 	s.reset(opts, rows*float64(probes)/float64(r.info.Lists), rows)
 	s.begin(query, cmp.Or(opts.Limit, DefaultLimit))
-	r.transform(s)
+	if err := r.transform(s); err != nil {
+		return nil, err
+	}
 	for done, n := 0, probes; done < n && !s.best.full(); done, n = n, min(2*n, r.info.Lists) {
 		if err := s.probe(ctx, r, r.nearestLists(&pair.centroids, s.query, n)[done:]); err != nil {
 			return nil, err
@@ -122,14 +124,19 @@ func (s *search) begin(query []float32, limit int) {
 }
 
 // transform does to a search's query what was done to the rows.
-func (h *head) transform(s *search) {
+func (h *head) transform(s *search) error {
 	if h.info.Metric == Cosine {
 		normalize(s.query)
 	}
 	if h.rotation != nil {
 		blockDots(s.query, h.rotation, s.spare[:roundUp(len(s.query), lanes)])
 		copy(s.query, s.spare)
+		// A rotation keeps lengths. Past twice the longest query's, distances could overflow.
+		if length(s.query) > 2*MaxValue*sqrt(float32(len(s.query))) {
+			return corruptf("its rotation stretches the query")
+		}
 	}
+	return nil
 }
 
 // nearestLists returns n lists, the nearest first, in the memory of s.
