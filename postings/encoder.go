@@ -7,7 +7,6 @@ import (
 
 	"github.com/tarn/tarn/internal/blockio"
 	"github.com/tarn/tarn/internal/wire"
-	"github.com/tarn/tarn/postings/internal/kernel"
 )
 
 // errTooDense means that a few documents repeat one term more often than a page holds.
@@ -34,7 +33,7 @@ func (s *stage) add(occurrences []Occurrence, step uint32) {
 	s.values = slices.Grow(s.values[:x], len(occurrences))[:x+len(occurrences)]
 	docs, starts, values := s.docs, s.starts[:len(s.docs)], s.values[x:][:len(occurrences)]
 	for i, o := range occurrences {
-		fresh := kernel.Less(0, int((o^last)>>32))
+		fresh := int(-((o ^ last) >> 32) >> 63) // in 64 bits, since an int may have only 32
 		value := uint32(o) - uint32(last) - step
 		if fresh != 0 {
 			value = uint32(o) | firstFlag

@@ -65,7 +65,7 @@ func TestBitmapsLoadEveryKindOfTheLibrarysContainers(t *testing.T) {
 	for range 200 {
 		ids := roaring64.New()
 		for range random.IntN(8) {
-			start := uint64(base - ContainerDocs + random.IntN((keys+2)*ContainerDocs))
+			start := base - ContainerDocs + uint64(random.IntN((keys+2)*ContainerDocs))
 			end := start + uint64(random.IntN(1<<random.IntN(18)))
 			if gap := uint64(random.IntN(3) * random.IntN(50)); gap == 0 {
 				ids.AddRange(start, end)
