@@ -50,7 +50,7 @@ func TestRedact(t *testing.T) {
 		"hdfs://node:8020/user/me@home":        "hdfs://node:8020/user/me@home",
 		"https://host?to=me@home&sig=secret":   "https://host",
 		" https://me:secret@host/a?secret":     " https://host/a",
-		"/work/https:/me:secret@host/a?secret": "/work/https:/host/a",
+		"/data/https:/me:secret@host/a?secret": "/data/https:/host/a",
 		"file://me:secret@host/a":              "file://host/a",
 		"file:///home/me@home":                 "file:///home/me@home",
 		"hdfs:///me@home":                      "hdfs:///me@home",
