@@ -29,7 +29,8 @@ def read(reports: list[str]) -> dict[str, list[float]]:
     for report in reports:
         for section in Path(report).read_text().split("## ")[1:]:
             name = section.partition("\n")[0]
-            if name.startswith(SUITES) and name != "core/others" and (cells := ratios(section)):
+            suite, cells = name.partition("/")[0], ratios(section)
+            if cells and suite in SUITES and name != "core/others":
                 tables[name] = cells
     return tables
 
