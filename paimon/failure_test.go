@@ -10,7 +10,6 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/tarn/tarn/internal/faulttest"
@@ -19,17 +18,16 @@ import (
 func TestEachReadFailsInTurn(t *testing.T) {
 	f := everyKind(t, false)
 	want := must(readAll(ctx, f.Dir))
-	var fault atomic.Pointer[faulttest.Fault]
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if fault.Load().Call() != nil {
-			w.WriteHeader(http.StatusForbidden) // which is not tried again
-		} else {
-			http.FileServer(http.Dir(f.Dir)).ServeHTTP(w, r)
-		}
-	}))
-	defer server.Close()
 	faulttest.InTurn(t, func(next *faulttest.Fault) {
-		fault.Store(next)
+		// A server of its own, or a request that the last turn abandoned could take this one's fault.
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if next.Call() != nil {
+				w.WriteHeader(http.StatusForbidden) // which is not tried again
+			} else {
+				http.FileServer(http.Dir(f.Dir)).ServeHTTP(w, r)
+			}
+		}))
+		defer server.Close()
 		got, err := readAll(ctx, server.URL)
 		if next.Struck() && (!errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), server.URL+"/")) || !next.Struck() && got != want {
 			t.Errorf("got %q, %v", got, err)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tarn/tarn/internal/faulttest"
+	"github.com/tarn/tarn/internal/unnamed"
 )
 
 func TestAFullDiskLeavesTheOldFile(t *testing.T) {
@@ -33,7 +34,7 @@ func TestAFullDiskLeavesTheOldFile(t *testing.T) {
 
 func TestACrashWouldLeaveNoDraft(t *testing.T) {
 	folder := t.TempDir()
-	f, possible := openUnnamed(folder, 0o600)
+	f, possible := unnamed.Create(folder, 0o600)
 	if !possible {
 		t.Skip("the file system has no unnamed files")
 	}

@@ -6,10 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/tarn/tarn/internal/unnamed"
 )
 
 // A localDraft is a hidden file in the folder of its target. Where the system
-// allows, it has no name until it is whole, so not even a crash leaves it behind.
+// allows, it has no name until it is whole, so a crash leaves it behind only in
+// the instant before it replaces another.
 type localDraft struct {
 	*os.File
 	path, target string
@@ -36,7 +39,7 @@ func (localStore) create(_ context.Context, at place, exclusive bool) (draft, er
 	}
 	folder := filepath.Dir(target)
 	d := localDraft{path: filepath.Join(folder, draftName()), target: target, exclusive: exclusive}
-	if d.File, d.unnamed = openUnnamed(folder, mode); !d.unnamed {
+	if d.File, d.unnamed = unnamed.Create(folder, mode); !d.unnamed {
 		if d.File, err = os.OpenFile(d.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 			return nil, err
 		}
@@ -48,22 +51,10 @@ func (localStore) create(_ context.Context, at place, exclusive bool) (draft, er
 }
 
 func (d localDraft) commit() error {
-	err := d.Sync()
-	if err == nil && d.unnamed {
-		err = giveName(d.File, d.path)
-	}
-	if err == nil {
-		err = d.Close()
-	}
-	if err != nil {
+	if err := d.Sync(); err != nil {
 		return err
 	}
-	publish := os.Rename
-	if d.exclusive {
-		publish = os.Link // which never replaces
-		defer os.Remove(d.path)
-	}
-	if err := publish(d.path, d.target); err != nil {
+	if err := d.publish(); err != nil {
 		return err
 	}
 	if folder, err := os.Open(filepath.Dir(d.target)); err == nil {
@@ -71,6 +62,27 @@ func (d localDraft) commit() error {
 		folder.Close()
 	}
 	return nil
+}
+
+func (d localDraft) publish() error {
+	if d.unnamed {
+		if unnamed.Link(d.File, d.target) == nil {
+			d.Close() // its bytes are on the disk
+			return nil
+		}
+		// Only a rename replaces a file, and that needs a name to start from.
+		if err := unnamed.Link(d.File, d.path); err != nil {
+			return err
+		}
+	}
+	if err := d.Close(); err != nil {
+		return err
+	}
+	if d.exclusive {
+		defer os.Remove(d.path)
+		return os.Link(d.path, d.target) // which never replaces
+	}
+	return os.Rename(d.path, d.target)
 }
 
 func (d localDraft) discard() {

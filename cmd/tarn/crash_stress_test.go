@@ -113,8 +113,12 @@ func survive(t *testing.T, random *rand.Rand, args []string, disturb mishap, tid
 		default:
 			struck++
 		}
-		if want := map[bool]int{false: 1, true: 6}[slices.Contains(args, "--rows-per-shard")]; len(filesIn("work")) != want {
-			t.Errorf("after %v and another run, there are %q", state, filesIn("work"))
+		files := filesIn("work")
+		if !tidies && old != "" { // no system call replaces a file by one that has no name
+			files = slices.DeleteFunc(files, func(name string) bool { return strings.Contains(name, "/.tarn-") })
+		}
+		if want := map[bool]int{false: 1, true: 6}[slices.Contains(args, "--rows-per-shard")]; len(files) != want {
+			t.Errorf("after %v and another run, there are %q", state, files)
 		}
 	}
 	if t.Logf("%d of %d runs were stopped", struck, rounds); struck == 0 {

@@ -1,9 +1,12 @@
 package spill
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
+
+	"github.com/tarn/tarn/internal/unnamed"
 )
 
 // A File is a temporary file that is gone once it is closed.
@@ -21,11 +24,14 @@ type Folder func() (File, error)
 // In returns the folder at a path. An empty one means the system's folder for temporary files.
 func In(dir string) Folder {
 	return func() (File, error) {
+		if file, ok := unnamed.Create(cmp.Or(dir, os.TempDir()), 0o600); ok {
+			return &tempFile{File: file, removed: true}, nil
+		}
 		file, err := os.CreateTemp(dir, "tarn-spill-")
 		if err != nil {
 			return nil, err
 		}
-		// Where an open file can be removed, not even a crash leaves it behind.
+		// Where an open file can be removed, it has a name only for an instant.
 		return &tempFile{File: file, removed: os.Remove(file.Name()) == nil}, nil
 	}
 }

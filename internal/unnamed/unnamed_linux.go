@@ -1,4 +1,4 @@
-package storage
+package unnamed
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// openUnnamed makes a file that has no name, if the folder's file system can.
-func openUnnamed(folder string, mode fs.FileMode) (*os.File, bool) {
-	f, err := os.OpenFile(folder, os.O_WRONLY|unix.O_TMPFILE, mode)
+// Create makes a file that has no name, if the folder's file system can.
+func Create(folder string, mode fs.FileMode) (*os.File, bool) {
+	f, err := os.OpenFile(folder, os.O_RDWR|unix.O_TMPFILE, mode)
 	if err != nil {
 		return nil, false
 	}
@@ -21,7 +21,8 @@ func openUnnamed(folder string, mode fs.FileMode) (*os.File, bool) {
 	return f, true
 }
 
-func giveName(f *os.File, path string) error {
+// Link gives such a file a name that no other has.
+func Link(f *os.File, path string) error {
 	return unix.Linkat(unix.AT_FDCWD, handlePath(f), unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
 }
 
