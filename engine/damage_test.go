@@ -116,6 +116,16 @@ func TestAListOfAnotherFieldIsRefused(t *testing.T) {
 	wantError(t, err, "two fields")
 }
 
+func TestStoredColumnsWithNoDirectoryAreRefused(t *testing.T) {
+	sound := table(nil).data
+	data, head := slices.Clone(sound), open(sound).Info().Sections[0]
+	const sizeAndChecksum = 1 + 4
+	data[head.Offset+head.Size-sizeAndChecksum] = 0
+	archivetest.Repairer(sound)(data)
+	_, err := engine.Open(t.Context(), bytes.NewReader(data), cold())
+	wantError(t, err, "the head is malformed")
+}
+
 func TestOtherFilesAreNotArchives(t *testing.T) {
 	for _, content := range []string{"", "x", `{"text": "not an archive, but what one is made from"}`, strings.Repeat("\x00", 1000), strings.Repeat("\xff", 1000)} {
 		if _, err := engine.Open(t.Context(), strings.NewReader(content), cold()); !errors.Is(err, archive.ErrFormat) {

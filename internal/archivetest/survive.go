@@ -42,7 +42,7 @@ func (s Sample) Survive(t testing.TB, what string, forged []byte) (refusal error
 }
 
 // unguarded finds what no checksum covers in a native archive, and nothing contradicts.
-var unguarded = regexp.MustCompile(`"(?:ngram_min_gram|ngram_max_gram|max_token_length)":\d+`)
+var unguarded = regexp.MustCompile(`"(?:ngram_min_gram|ngram_max_gram|max_token_length)":[\d ]+`) // a digit may turn into a space
 
 // ConvertAlike fails the test unless a damaged copy of a native archive is refused, or
 // converts to what the sound one does.

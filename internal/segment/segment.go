@@ -189,7 +189,8 @@ func readHead(a *archive.Head) (*Segment, error) {
 	rows := s.sections[rowsSection]
 	size := in.Int64(rows.Size)
 	s.storedDirectory = blockio.Block{Offset: rows.Offset + rows.Size - size, Size: size}
-	if in.Bad || s.sections[lengthsSection].Size != int64(len(s.Fields))*s.Fields[0].lengthsSize() {
+	if in.Bad || len(s.Stored) > 0 && size < blockio.ChecksumSize ||
+		s.sections[lengthsSection].Size != int64(len(s.Fields))*s.Fields[0].lengthsSize() {
 		return nil, errMalformedHead
 	}
 	return s, nil
