@@ -32,7 +32,10 @@ stress:
 soak:
 	TARN_SOAK=$(SOAKTIME) go test -race -count=1 -timeout 0 -run Soak ./engine ./capi
 
-# Needs golangci-lint.
+# Needs golangci-lint. The linters open files by the full paths that they find in caches, so they
+# must not share entries with another checkout, as their own cache and Go's under -trimpath do.
+lint: export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS))
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/build/lint/cache$(CURDIR)
 lint:
 	go vet ./...
 	golangci-lint run --build-tags peers,stress ./...
