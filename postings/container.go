@@ -221,6 +221,24 @@ func (c *Container) place(rank int) int {
 	return c.findPlace(rank)
 }
 
+// notePlaces fills in the places of the blocks that start inside the container. It may write
+// the place of the next block too, so the containers must take their turns in order.
+func (c *Container) notePlaces() {
+	places := c.part.places
+	switch c.kind {
+	case split:
+		for rank := c.rank&^(BlockSize-1) + BlockSize; rank < c.rank+c.size; rank += BlockSize {
+			places[rank/BlockSize] = uint16(c.findPlace(int(rank - c.rank)))
+		}
+	case bitmap:
+		// Each word claims the next block to start. None is longer than a block, so none is missed.
+		first := uint(c.rank) + BlockSize - 1
+		for word, rank := range c.ranks() {
+			places[(first+uint(rank))/BlockSize] = uint16(word)
+		}
+	}
+}
+
 func (c *Container) findPlace(rank int) int {
 	if c.kind == split {
 		return lastAtMost(c.starts()[:kernel.Buckets], rank)

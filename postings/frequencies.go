@@ -49,33 +49,19 @@ func appendExtras(dst []byte, extras []uint32) []byte {
 	return dst
 }
 
-// spread moves bit i of a byte to byte i of a word.
-var spread = func() (table [256]uint64) {
-	for b := 1; b < len(table); b++ {
-		table[b] = table[b>>1]<<8 | uint64(b&1)
-	}
-	return table
-}()
-
 // loadExtras decodes the extras of the n postings from rank first on.
 func (p *part) loadExtras(in *wire.Reader, first, n int) {
 	header := in.Int(BlockSize<<3 | maxPlanes)
-	count, planeSize := header&maxPlanes, (n+7)/8
-	planes := in.Next(count * planeSize)
+	count, patches, planeSize := header&maxPlanes, header>>3, (n+7)/8
 	out := (*[BlockSize]byte)(p.extras[first:])
-	if count > 0 && !in.Bad {
-		for i := range planeSize {
-			var eight uint64
-			for at := len(planes) - planeSize + i; at >= 0; at -= planeSize {
-				eight = 2*eight + spread[planes[at]]
-			}
-			le.PutUint64(out[8*i:], eight)
-		}
+	if planes := in.Next(count * planeSize); len(planes) > 0 {
+		kernel.JoinPlanes(planes, planeSize, out)
 	}
+	patches = patchBytes(in, patches, count, out)
 	if p.wide != nil {
 		p.widen(first, first+n)
 	}
-	for range header >> 3 {
+	for range patches {
 		i := int(in.Byte()) % BlockSize
 		extra := uint32(out[i]) | uint32(in.Int((MaxPosition-1)>>count))<<count
 		if extra > 0xff && p.wide == nil {
@@ -86,6 +72,18 @@ func (p *part) loadExtras(in *wire.Reader, first, n int) {
 			p.wide[first+i] = extra
 		}
 	}
+}
+
+// patchBytes applies patches above so many planes for as long as each has a varint of one byte
+// and gives an extra of one byte, as nearly all do. It returns how many are left.
+func patchBytes(in *wire.Reader, patches, planes int, extras *[BlockSize]byte) int {
+	data, at, shift := in.Rest, 0, uint(planes)&maxPlanes
+	for most := byte(0xff) >> max(shift, 1); patches > 0 && at+1 < len(data) && data[at+1] <= most; patches-- {
+		extras[data[at]%BlockSize] |= data[at+1] << shift
+		at += 2
+	}
+	in.Rest = data[at:]
+	return patches
 }
 
 func (p *part) widen(from, to int) {

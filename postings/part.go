@@ -85,12 +85,10 @@ func (f *Field) decodePart(data []byte) (any, int, error) {
 	if last := &p.containers[len(p.containers)-1]; !last.within(f.NormsSize(last.Key())) {
 		return nil, 0, blockio.Corruptf("a posting list runs past the last document")
 	}
-	p.places = make([]uint16, len(p.best))
+	p.places = make([]uint16, len(p.best)+1)
 	for i := range p.containers {
 		c := &p.containers[i]
-		for rank := c.rank&^(BlockSize-1) + BlockSize; c.kind != array && rank < c.rank+c.size; rank += BlockSize {
-			p.places[rank/BlockSize] = uint16(c.findPlace(int(rank - c.rank)))
-		}
+		c.notePlaces()
 		for _, best := range p.best[c.rank/BlockSize : (c.rank+c.size-1)/BlockSize+1] {
 			if best > c.bestSaturation {
 				c.bestSaturation = best

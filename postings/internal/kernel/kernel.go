@@ -20,6 +20,7 @@ var (
 	AndBitmaps      = andBitmapsGo
 	OrBitmaps       = orBitmapsGo
 	SetBits         = setBitsGo
+	joinWholePlanes = joinWholePlanesGo
 	Locate          = LocateGo[byte]
 	Expand          = ExpandGo
 	Match           = MatchGo

@@ -23,6 +23,8 @@ var (
 	nibbleOnes [16]byte
 	// The numbers from 0.
 	lanes [32]uint16
+	// Which byte holds each bit.
+	byteOfBit [32]byte
 )
 
 func init() {
@@ -45,6 +47,7 @@ func useAVX2() {
 	ProbeShortArray, ProbeSplit = probeShortArrayAVX2, probeSplitAVX2
 	ProbeBitmap, RankBitmap = probeBitmapAVX2, rankBitmapAVX2
 	AndBitmaps, OrBitmaps, SetBits = andBitmapsAVX2, orBitmapsAVX2, setBitsAVX2
+	joinWholePlanes = joinWholePlanesAVX2
 	Locate, Expand, Match = locateAVX2, expandAVX2, matchAVX2
 	Score, AddScores, CountUp = scoreAVX2, addScoresAVX2, countUpAVX2
 	AtLeast, FirstAtLeast = atLeastAVX2, firstAtLeastAVX2
@@ -58,7 +61,7 @@ func useAVX512() {
 
 func fillTables() {
 	for i := range lanes {
-		lanes[i] = uint16(i)
+		lanes[i], byteOfBit[i] = uint16(i), byte(i/8)
 	}
 	for n := range nibbleOnes {
 		nibbleOnes[n] = byte(bits.OnesCount(uint(n)))
@@ -109,6 +112,9 @@ func andBitmapsAVX2(a, b, out *Bitmap, flip uint64) (n int)
 
 //go:noescape
 func orBitmapsAVX2(a, b, out *Bitmap) (n int)
+
+//go:noescape
+func joinWholePlanesAVX2(planes []byte, out *[PlaneBits]byte)
 
 //go:noescape
 func expandAVX2(data []byte, places []Place, first int, step uint32, out []Spot)

@@ -114,6 +114,18 @@ func TestDecodingABitmap(t *testing.T) {
 	})
 }
 
+func TestJoiningPlanes(t *testing.T) {
+	trials(t, func(t trial) {
+		count, size := 1+t.IntN(8), min(1+t.IntN(16), PlaneBits/8)
+		planes, got, want := t.bytes(count*size), guarded(t, make([]byte, PlaneBits)), make([]byte, PlaneBits)
+		for bit := range 8 * len(planes) {
+			want[bit%(8*size)] |= planes[bit/8] >> (bit % 8) & 1 << (bit / (8 * size))
+		}
+		JoinPlanes(planes, size, (*[PlaneBits]byte)(got))
+		equal(t, "bytes", got, want)
+	})
+}
+
 func TestProbingAShortArray(t *testing.T) {
 	trials(t, func(t trial) {
 		ascending := func(docs []uint16) []uint16 { return slices.Compact(slices.Sorted(slices.Values(docs))) }
