@@ -230,3 +230,19 @@ func TestTLSTrustsOnlyTheGivenBundle(t *testing.T) {
 	t.Setenv("AWS_CA_BUNDLE", bundle)
 	wantContent(t, "s3://bucket/file", content)
 }
+
+// A manifest of shards that came back would name shards that the other writer has removed.
+func TestARetryDoesNotUndoAnotherWrite(t *testing.T) {
+	bucket := newFakeS3()
+	overtaken := func(w http.ResponseWriter, r *http.Request) {
+		bucket.ServeHTTP(httptest.NewRecorder(), r)
+		bucket.apply(httptest.NewRecorder(), httptest.NewRequest(http.MethodPut, "/bucket/file", nil), "file", []byte("theirs"))
+		hangUp(w, r)
+	}
+	for range 2 { // a new file, and then one that is replaced
+		serveS3(t, bucket, "PUT", inTurn(overtaken, bucket.ServeHTTP))
+		err := finish(mustCreate(t, "s3://bucket/file"), []byte("ours"))
+		wantContent(t, "s3://bucket/file", []byte("theirs"))
+		wantMessage(t, err, "another writer")
+	}
+}

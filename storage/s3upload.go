@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"path"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
@@ -203,11 +204,35 @@ func (u *upload) put() error {
 	if u.exclusive {
 		in.IfNoneMatch = new("*")
 	}
+	var replaced *string // the version that the first attempt found
 	return u.publish(func(ctx context.Context) error {
+		// An attempt whose answer was lost may have been carried out. To repeat it
+		// after another's write would bring back what that one has done away with.
+		if !u.exclusive {
+			switch found, own, err := u.look(ctx); {
+			case own, passing(err): // the right to write need not come with the right to look
+				return err
+			case replaced == nil:
+				replaced = &found
+			case *replaced != found:
+				return errors.New("another writer has changed the file during this write")
+			}
+		}
 		in.Body = bytes.NewReader(u.pending)
 		_, err := sendOnce(ctx, b, b.PutObject, &in)
 		return err
 	})
+}
+
+// look returns the version of the object under the key, and whether it is this upload's.
+func (u *upload) look(ctx context.Context) (version string, own bool, err error) {
+	b := u.bucket
+	head, err := sendOnce(ctx, b, b.HeadObject, &s3.HeadObjectInput{Bucket: b.name, Key: &u.key})
+	if err != nil {
+		return "", false, err
+	}
+	writer := head.Metadata[writeIDKey]
+	return aws.ToString(head.ETag) + writer, writer == u.metadata[writeIDKey], nil
 }
 
 // settle finds out what became of a last request that seemed to fail. If only
@@ -218,10 +243,12 @@ func (u *upload) settle(err error) error {
 	}
 	ctx, cancel := tidying(u.ctx)
 	defer cancel()
-	b := u.bucket
-	head, headErr := send(ctx, b, b.HeadObject, &s3.HeadObjectInput{Bucket: b.name, Key: &u.key})
+	own, headErr := retry(ctx, func() (bool, error) {
+		_, own, err := u.look(ctx)
+		return own, err
+	})
 	switch {
-	case headErr == nil && head.Metadata[writeIDKey] == u.metadata[writeIDKey]:
+	case own:
 		return nil
 	case !hasStatus(err, http.StatusPreconditionFailed):
 		return err

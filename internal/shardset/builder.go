@@ -32,7 +32,7 @@ type Builder struct {
 // NewBuilder makes the folder if need be. It refuses one whose content a new
 // manifest would destroy or hide.
 func NewBuilder(ctx context.Context, folder string) (*Builder, error) {
-	b := &Builder{folder: folder, id: newBuildID(), unlock: func() {}}
+	b := &Builder{folder: folder, unlock: func() {}}
 	entry, err := storage.Stat(ctx, folder)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -45,9 +45,11 @@ func NewBuilder(ctx context.Context, folder string) (*Builder, error) {
 	if err != nil {
 		return nil, err
 	}
+	lock := ""
 	if path, local := storage.LocalPath(folder); local {
-		b.unlock = lockFolder(path, func() { b.removeLeftovers(ctx) })
+		lock, b.unlock = lockFolder(path, func(lock string) { b.removeLeftovers(ctx, lock) })
 	}
+	b.id = newBuildID(lock)
 	return b, nil
 }
 
@@ -62,13 +64,15 @@ func checkReplaceable(ctx context.Context, folder string) error {
 	return err
 }
 
-// removeLeftovers removes the shards of builds that were killed. No other build may be running.
-func (b *Builder) removeLeftovers(ctx context.Context) {
+// removeLeftovers removes the shards of killed builds that held a lock, which none may
+// hold now. Any other build may still be running, on a machine that shares the folder.
+func (b *Builder) removeLeftovers(ctx context.Context, lock string) {
 	inUse, err := ReadManifest(ctx, b.folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return
 	}
 	built, _, _ := listArchives(ctx, b.folder)
+	built = slices.DeleteFunc(built, func(name string) bool { return !builtUnder(lock, name) })
 	b.remove(ctx, without(built, names(inUse)))
 }
 
@@ -94,10 +98,10 @@ func (b *Builder) Commit(ctx context.Context) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	// A build on another machine, which shares the folder but not its lock, may have taken them for leftovers.
+	// Somebody who tidies the folder may have taken them for leftovers.
 	built, _, err := listArchives(ctx, b.folder)
 	if gone := without(names(b.shards), built); err == nil && len(gone) > 0 {
-		return fmt.Errorf("%s: the new shard %s has been removed; is another build running?", storage.Redact(b.folder), gone[0])
+		return fmt.Errorf("%s: the new shard %s has been removed during the build", storage.Redact(b.folder), gone[0])
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTime)
 	defer cancel()

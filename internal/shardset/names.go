@@ -17,8 +17,12 @@ func isArchiveName(name string) bool {
 	return strings.HasSuffix(name, extension) && !strings.HasPrefix(name, ".")
 }
 
-// newBuildID returns what keeps one build's names apart from any other's.
-func newBuildID() string { return withCheck(strings.ToLower(rand.Text()[:10])) }
+// newBuildID returns what keeps one build's names apart from any other's. It
+// starts with the name of the lock that the build holds, if there is one.
+func newBuildID(lock string) string { return withCheck(lock + strings.ToLower(rand.Text()[:10])) }
+
+// builtUnder reports whether a Builder wrote a shard while it held this lock.
+func builtUnder(lock, shard string) bool { return strings.HasPrefix(shard, "shard-"+lock) }
 
 // withCheck keeps a build's names apart from those that people choose, such as
 // shard-production-00001.tarn, which must never be removed as leftovers.
@@ -34,7 +38,7 @@ func shardName(build string, number int) string {
 // wrote, and the others.
 func listArchives(ctx context.Context, folder string) (built, loose []string, err error) {
 	entries, err := storage.List(ctx, folder)
-	shard := regexp.MustCompile(`^shard-(([a-z2-7]{10})[0-9a-f]{8})-\d{5,}\.tarn$`)
+	shard := regexp.MustCompile(`^shard-(([a-z2-7]{10,})[0-9a-f]{8})-\d{5,}\.tarn$`)
 	for _, entry := range entries {
 		switch id := shard.FindStringSubmatch(entry.Name); {
 		case entry.Folder || !isArchiveName(entry.Name):

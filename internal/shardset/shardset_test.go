@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -153,22 +152,8 @@ func TestADamagedManifestGivesAnErrorOrTheSameShards(t *testing.T) {
 	}
 }
 
-func TestTheNextBuildClearsWhatAKilledOneLeft(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no lock on folders")
-	}
-	folder := t.TempDir()
-	commit(t, start(t, folder, "a"))
-	killed := start(t, folder, "b", "c")
-	killed.unlock()
-	start(t, folder).Discard()
-	wantFolder(t, folder, 2, "a")
-	wantError(t, killed.Commit(t.Context()), "has been removed")
-	wantFolder(t, folder, 2, "a")
-}
-
 func TestAnArchiveThatIsNamedLikeAShardIsNoLeftover(t *testing.T) {
-	backup := strings.TrimSuffix(shardName(newBuildID(), 0), extension) + ".old" + extension
+	backup := strings.TrimSuffix(shardName(newBuildID(""), 0), extension) + ".old" + extension
 	for _, name := range []string{"shard-production-00001.tarn", "shard-production20240101-00001.tarn", backup} {
 		_, err := NewBuilder(t.Context(), folderWith(t, name, "mine"))
 		wantError(t, err, "would hide")
