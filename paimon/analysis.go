@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -22,18 +21,9 @@ const analyzerPrefix = "full-text."
 // analyzerOptions returns the options, with no prefix, for more rows of a column's full-text
 // index: those that its files record, in the chosen partitions if it can, or else the table's.
 func (t *Table) analyzerOptions(column *tablefile.Field) (map[string]string, error) {
-	records := func(e *tablefile.IndexEntry) bool {
+	return t.analyzerOptionsOf(t.findIndex(func(e *tablefile.IndexEntry) bool {
 		return e.Type == FullText && indexesColumn(e, column) && len(e.Global.Meta) > 0
-	}
-	if i := slices.IndexFunc(t.indexes, records); i >= 0 {
-		return t.analyzerOptionsOf(t.indexes[i])
-	}
-	for i := range t.everyIndex {
-		if records(&t.everyIndex[i]) {
-			return t.analyzerOptionsOf(&t.everyIndex[i])
-		}
-	}
-	return t.analyzerOptionsOf(nil)
+	}))
 }
 
 // analyzerOptionsOf returns the options that a file records, if it does, or else the table's.

@@ -33,6 +33,19 @@ func (t *Table) indexFiles(column *tablefile.Field, indexType string) (entries [
 	return entries
 }
 
+// findIndex returns the first file that fits, in the chosen partitions if it can, or nil.
+func (t *Table) findIndex(fits func(*tablefile.IndexEntry) bool) *tablefile.IndexEntry {
+	if i := slices.IndexFunc(t.indexes, fits); i >= 0 {
+		return t.indexes[i]
+	}
+	for i := range t.everyIndex {
+		if fits(&t.everyIndex[i]) {
+			return &t.everyIndex[i]
+		}
+	}
+	return nil
+}
+
 func indexesColumn(e *tablefile.IndexEntry, column *tablefile.Field) bool {
 	return e.Global != nil && e.Global.FieldID == column.ID
 }
@@ -41,7 +54,7 @@ func indexesColumn(e *tablefile.IndexEntry, column *tablefile.Field) bool {
 type validity struct {
 	// usable has the files that answer for all their rows but the rewritten ones.
 	usable    []*tablefile.IndexEntry
-	rewritten *roaring64.Bitmap
+	rewritten []span // rising, and apart
 	// unproven has the other files. Any of their rows may have changed, and the snapshots that
 	// would tell have expired. Since Paimon would find those rows, every mode reads them.
 	unproven []*tablefile.IndexEntry
@@ -50,7 +63,7 @@ type validity struct {
 }
 
 func (h *history) validity(ctx context.Context, column *tablefile.Field, entries []*tablefile.IndexEntry) (*validity, error) {
-	c := &validity{rewritten: roaring64.New(), outdated: map[*tablefile.IndexEntry]bool{}}
+	c := &validity{outdated: map[*tablefile.IndexEntry]bool{}}
 	for _, e := range entries {
 		found, err := h.changesSince(ctx, column, e)
 		switch {
@@ -59,14 +72,13 @@ func (h *history) validity(ctx context.Context, column *tablefile.Field, entries
 		case found.unproven:
 			c.unproven, c.outdated[e] = append(c.unproven, e), true
 		case len(found.rewritten) > 0:
-			for _, rows := range found.rewritten {
-				rows.addTo(c.rewritten)
-			}
+			c.rewritten = append(c.rewritten, found.rewritten...)
 			c.usable, c.outdated[e] = append(c.usable, e), true
 		default:
 			c.usable = append(c.usable, e)
 		}
 	}
+	c.rewritten = joinSpans(c.rewritten)
 	return c, nil
 }
 
@@ -95,8 +107,12 @@ func (t *Table) divide(ctx context.Context, column *tablefile.Field, entries []*
 
 // currentRows returns the rows that the usable files answer for. Some may be deleted.
 func (t *Table) currentRows(c *validity) *roaring64.Bitmap {
-	rows := t.rowsOf(c.usable)
-	rows.AndNot(c.rewritten)
+	rows := roaring64.New()
+	for _, e := range c.usable {
+		for _, s := range spanOf(e).appendWithout(nil, c.rewritten) {
+			t.addRows(rows, s)
+		}
+	}
 	return rows
 }
 

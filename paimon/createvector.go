@@ -33,13 +33,17 @@ func (t *Table) vectorOptions(ctx context.Context, column *tablefile.Field, kind
 			}
 		}
 	}
-	take(t.schema.Options, prefixes...)
+	standing := t.vectorFile(column, kind)
+	if take(t.schema.Options, prefixes...); standing != nil {
+		delete(values, "metric")
+		delete(values, "dimension")
+	}
 	take(given, "", prefixes[0], prefixes[1])
 	if delete(unused, optionRowsPerShard); len(unused) > 0 {
 		return opts, fmt.Errorf("unknown option %q; those of an %s index are metric, dimension, nlist, pq.m and %s", slices.Min(slices.Collect(maps.Keys(unused))), kind, optionRowsPerShard)
 	}
 
-	opts = vector.WriterOptions{Type: kind, Metric: vector.Metric(strings.ReplaceAll(values["metric"], "-", "_"))}
+	opts = vector.WriterOptions{Type: kind, Metric: metricOption(values["metric"])}
 	for key, number := range map[string]*int{"dimension": &opts.Dimension, "nlist": &opts.Lists, "pq.m": &opts.Subvectors} {
 		if text, set := values[key]; set && text != "auto" {
 			n, err := countOption(key, text)
@@ -48,11 +52,10 @@ func (t *Table) vectorOptions(ctx context.Context, column *tablefile.Field, kind
 			}
 		}
 	}
-	at := slices.IndexFunc(t.everyIndex, func(e tablefile.IndexEntry) bool { return indexesColumn(&e, column) && e.Type == string(kind) })
-	if at < 0 {
+	if standing == nil {
 		return opts, nil
 	}
-	err = t.withVectors(ctx, &t.everyIndex[at], nil, func(r *vector.Reader) error {
+	err = t.withVectors(ctx, standing, nil, func(r *vector.Reader) error {
 		info := r.Info()
 		if cmp.Or(opts.Metric, info.Metric) != info.Metric || cmp.Or(opts.Dimension, info.Dimension) != info.Dimension {
 			return fmt.Errorf("the index has the metric %s and %d dimensions; drop it first to change them", info.Metric, info.Dimension)
@@ -63,6 +66,11 @@ func (t *Table) vectorOptions(ctx context.Context, column *tablefile.Field, kind
 	return opts, err
 }
 
+// vectorFile returns a file of a column's index, in the chosen partitions if it can, or nil.
+func (t *Table) vectorFile(column *tablefile.Field, kind vector.Type) *tablefile.IndexEntry {
+	return t.findIndex(func(e *tablefile.IndexEntry) bool { return indexesColumn(e, column) && e.Type == string(kind) })
+}
+
 func (b *build) vectorRecipe(ctx context.Context) (r recipe, err error) {
 	kind := vector.Type(b.change.indexType)
 	column, err := b.vectorColumn(b.opts.Column)
@@ -71,7 +79,7 @@ func (b *build) vectorRecipe(ctx context.Context) (r recipe, err error) {
 	}
 	if standing, err := b.vectorType(column); err != nil {
 		return r, err
-	} else if standing != kind && slices.ContainsFunc(b.everyIndex, func(e tablefile.IndexEntry) bool { return indexesColumn(&e, column) && e.Type == string(standing) }) {
+	} else if standing != kind && standing != "" {
 		return r, fmt.Errorf("the column %q has an %s index; drop it first to change its type", column.Name, standing)
 	}
 	options, err := b.vectorOptions(ctx, column, kind, b.opts.Options)

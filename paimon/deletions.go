@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -113,9 +114,12 @@ func (t *Table) checkMerged() error {
 	if !t.schema.HasPrimaryKey() {
 		return nil
 	}
-	marked, mergeOnRead := t.schema.Enabled(optionDeletionVectors), t.schema.Enabled("deletion-vectors.merge-on-read")
+	marked := t.schema.Enabled(optionDeletionVectors)
+	mergeOnRead := marked && t.schema.Enabled("deletion-vectors.merge-on-read")
+	// Above level 0, a table that keeps the first row of each key has no other.
+	unique := marked || strings.EqualFold(t.schema.Options["merge-engine"], "first-row")
 	for _, g := range t.groups {
-		if f := g.files[0]; !marked || f.Level == 0 && mergeOnRead || f.Level > 0 && f.Retractions > 0 {
+		if f := g.files[0]; !unique || f.Level == 0 && mergeOnRead || f.Level > 0 && f.Retractions > 0 {
 			return tablefile.Unsupportedf("Tarn does not merge the versions of a key; set %s = true, and compact the table fully", optionDeletionVectors)
 		}
 	}

@@ -42,7 +42,7 @@ type changes struct {
 
 func (h *history) changesSince(ctx context.Context, column *tablefile.Field, e *tablefile.IndexEntry) (*changes, error) {
 	c := &changes{column: column, index: e}
-	err := h.checkKeyType(ctx, c)
+	err := h.checkType(ctx, c)
 	if err == nil {
 		err = h.checkRows(ctx, c, h.now, spanOf(e))
 	}
@@ -52,32 +52,50 @@ func (h *history) changesSince(ctx context.Context, column *tablefile.Field, e *
 	return c, err
 }
 
-// checkKeyType doubts a scalar index that may hold keys of a type that its column no longer has.
-func (h *history) checkKeyType(ctx context.Context, c *changes) error {
-	if !slices.Contains(scalarKinds, scalarindex.Kind(c.index.Type)) {
-		return nil
-	}
-	for id := h.now.schema.ID - 1; id >= 0; id-- {
-		schema, err := h.schema(ctx, id)
-		if err != nil {
-			return err
-		}
-		old := tablefile.FieldWithID(schema.Fields, c.column.ID)
-		if old == nil {
-			break
-		}
-		if old.Type.Name == c.column.Type.Name || old.Type.IsText() && c.column.Type.IsText() {
-			continue
-		}
-		scanned, _ := c.index.Global.Scanned()
-		if h.firstWriteAfter(id) <= scanned {
-			break
-		}
-		then, err := h.past(ctx, scanned)
-		c.unproven = err != nil || then.SchemaID <= id
+// checkType doubts an index that may hold what its column was in an earlier type.
+func (h *history) checkType(ctx context.Context, c *changes) error {
+	old, err := h.lastOutdatedSchema(ctx, c)
+	scanned, known := c.index.Global.Scanned()
+	if err != nil || old < 0 || h.firstWriteAfter(old) <= scanned {
 		return err
 	}
-	return nil
+	// A change of schema makes no snapshot, so the one scanned may be older than the type that
+	// was indexed. But Tarn commits an index only while its column has the type that it read.
+	if next, err := h.past(ctx, scanned+1); err == nil && known && next.ByTarn() && next.SchemaID > old {
+		if added, err := h.hadIndex(ctx, next.ID, c.index.Name); added || err != nil {
+			return err
+		}
+	}
+	then, err := h.past(ctx, scanned)
+	c.unproven = err != nil || then.SchemaID <= old
+	return err
+}
+
+// lastOutdatedSchema returns the last schema in which a column had another type, if any change
+// of its type altered what an index holds of it. Otherwise it returns -1.
+func (h *history) lastOutdatedSchema(ctx context.Context, c *changes) (int64, error) {
+	keyed := slices.Contains(scalarKinds, scalarindex.Kind(c.index.Type))
+	last, later := int64(-1), &c.column.Type
+	for id := h.now.schema.ID - 1; id >= 0 && (keyed || c.index.Type == FullText); id-- {
+		schema, err := h.schema(ctx, id)
+		if err != nil {
+			return 0, err
+		}
+		column := tablefile.FieldWithID(schema.Fields, c.column.ID)
+		if column == nil {
+			break
+		}
+		earlier := &column.Type
+		if earlier.Name == later.Name {
+			continue
+		}
+		last = max(last, id)
+		if earlier.IsText() && (!later.IsText() || later.Resizes(earlier)) || !earlier.IsText() && keyed {
+			return last, nil
+		}
+		later = earlier
+	}
+	return -1, nil
 }
 
 // firstWriteAfter returns the first snapshot that a data file shows to be past a schema.

@@ -173,3 +173,13 @@ func TestVectorsThatMayHaveChangedAreReadAgain(t *testing.T) {
 	x := must(f.open().Vector(ctx, VectorOptions{}))
 	wantEqual(t, []any{must(x.Search(ctx, []float32{9, 1}, vector.SearchOptions{Limit: 1})), x.Coverage().Reindexed, x.Coverage().Unsearched}, "[[{0 1}] 3 1]")
 }
+
+func TestFastModeKeepsTheRowsThatWereCompactedWithRewrittenOnes(t *testing.T) {
+	f := newFixture(t.TempDir(), nil)
+	first, second, third := f.AppendTexts("a", "lake"), f.AppendTexts("a", "lake"), f.AppendTexts("a", "lake")
+	f.indexColumn(t, "content", scalarindex.BTree)
+	tabletest.Compact(f.Table, "a", tabletest.Articles(0, "a", []string{"lake", "hill", "lake"}), first, second, third, f.Rewrite("a", second, "hill"))
+	for mode, want := range map[Mode]string{Fast: "[0 2]", Full: "[0 1 2]"} {
+		wantEqual(t, scannedIDs(t, ScanOptions{}, f.planLines(t, PlanOptions{Where: scalar.Greater("content", "a"), Mode: mode})...), want)
+	}
+}

@@ -34,8 +34,37 @@ func (s span) addTo(ids *roaring64.Bitmap) *roaring64.Bitmap {
 
 func (s span) bitmap() *roaring64.Bitmap { return s.addTo(roaring64.New()) }
 
-// of returns those of some ids that lie in the span.
+// of returns those of some ids that lie in the span. It may be the same bitmap, so do not change it.
 func (s span) of(ids *roaring64.Bitmap) *roaring64.Bitmap { return idset.Clip(ids, s.first, s.last) }
+
+// appendWithout appends the parts of the span that lie in none of some others, which rise and
+// do not overlap.
+func (s span) appendWithout(parts, others []span) []span {
+	others = others[sort.Search(len(others), func(i int) bool { return others[i].last >= s.first }):]
+	for ; len(others) > 0 && others[0].first <= s.last; others = others[1:] {
+		if others[0].first > s.first {
+			parts = append(parts, span{s.first, others[0].first - 1})
+		}
+		s.first = others[0].last + 1
+	}
+	if s.rows() > 0 {
+		parts = append(parts, s)
+	}
+	return parts
+}
+
+// joinSpans sorts some spans, and makes one of those that overlap.
+func joinSpans(spans []span) (joined []span) {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.first, b.first) })
+	for _, s := range spans {
+		if n := len(joined) - 1; n >= 0 && s.first <= joined[n].last {
+			joined[n].last = max(joined[n].last, s.last)
+		} else {
+			joined = append(joined, s)
+		}
+	}
+	return joined
+}
 
 // A dataFile holds some columns of a span of rows.
 type dataFile struct {

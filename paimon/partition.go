@@ -18,19 +18,28 @@ type partition struct {
 // partitions has each of a table's partitions under its BinaryRow.
 type partitions struct {
 	schema *tablefile.Schema
-	filter []map[string]string
+	filter []map[string]valueTest
 	known  map[string]partition
 }
 
+type valueTest = func(tablefile.PartitionValue) bool
+
 func newPartitions(s *tablefile.Schema, filter []map[string]string) (partitions, error) {
+	p := partitions{schema: s, known: map[string]partition{}}
 	for _, values := range filter {
-		for name := range values {
-			if !slices.Contains(s.PartitionKeys, name) {
-				return partitions{}, fmt.Errorf("%q is not a partition key; the table has %s", name, cmp.Or(strings.Join(s.PartitionKeys, ", "), "none"))
+		tests := map[string]valueTest{}
+		for name, text := range values {
+			key, err := s.Column(name)
+			if err != nil || !slices.Contains(s.PartitionKeys, name) {
+				return p, fmt.Errorf("%q is not a partition key; the table has %s", name, cmp.Or(strings.Join(s.PartitionKeys, ", "), "none"))
+			}
+			if tests[name], err = s.PartitionTest(key, text); err != nil {
+				return p, err
 			}
 		}
+		p.filter = append(p.filter, tests)
 	}
-	return partitions{s, filter, map[string]partition{}}, nil
+	return p, nil
 }
 
 // add makes a partition known, and reports whether it is chosen.
@@ -42,10 +51,9 @@ func (p partitions) add(key []byte) (chosen bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	chosen = len(p.filter) == 0 || slices.ContainsFunc(p.filter, func(wanted map[string]string) bool {
+	chosen = len(p.filter) == 0 || slices.ContainsFunc(p.filter, func(tests map[string]valueTest) bool {
 		return !slices.ContainsFunc(values, func(v tablefile.PartitionValue) bool {
-			want, named := wanted[v.Key]
-			return named && want != v.Text && want != v.InFolder
+			return tests[v.Key] != nil && !tests[v.Key](v)
 		})
 	})
 	p.known[string(key)] = partition{folder, chosen}

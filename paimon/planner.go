@@ -108,9 +108,6 @@ func (p *planner) possibleGroups() (groups []*rowGroup) {
 
 // partOf returns the rows of a group that an index answers for, and its files for them.
 func (x *usableIndex) partOf(g *rowGroup) (covered []span, rows int64, files []*tablefile.IndexEntry) {
-	if !x.rewritten.IsEmpty() && x.rewritten.Intersects(g.bitmap()) {
-		return nil, 0, nil
-	}
 	next := g.first
 	for _, e := range x.usable[sort.Search(len(x.reach), func(i int) bool { return x.reach[i] >= g.first }):] {
 		if e.Global.First > g.last {
@@ -118,8 +115,14 @@ func (x *usableIndex) partOf(g *rowGroup) (covered []span, rows int64, files []*
 		}
 		files = append(files, e)
 		if s := spanOf(e).shared(span{next, g.last}); s.rows() > 0 {
-			covered, rows, next = append(covered, s), rows+s.rows(), s.last+1
+			covered, next = s.appendWithout(covered, x.rewritten), s.last+1
 		}
+	}
+	for _, s := range covered {
+		rows += s.rows()
+	}
+	if rows == 0 {
+		return nil, 0, nil
 	}
 	return covered, rows, files
 }

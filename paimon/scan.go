@@ -15,8 +15,8 @@ import (
 // Scan calls yield with each row, in the order of their ids, until it returns an error. The
 // columns and their values are as in Rows. The row is only lent.
 //
-// A primary-key table must have deletion vectors. Its files of level 0 are then left out
-// until they are compacted, as in Paimon.
+// A primary-key table must have deletion vectors, or the merge engine first-row. Its files of
+// level 0 are then left out until they are compacted, as in Paimon.
 func (t *Table) Scan(ctx context.Context, columns []string, yield func(id int64, row engine.Row) error) error {
 	projection, err := t.project(columns)
 	if err != nil {

@@ -3,6 +3,7 @@ package paimon
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
@@ -250,4 +251,36 @@ func TestHybridTakesARouteOfAnyKind(t *testing.T) {
 	wantEqual(t, must(Hybrid(ctx, engine.MRR, 0, text, own)), "[{1 3.5} {0 1}]")
 	_, err := Hybrid(ctx, engine.MRR, 0, text, Route{Search: func(context.Context) ([]engine.Hit, error) { return nil, os.ErrClosed }})
 	wantError(t, err, os.ErrClosed, "route 2")
+}
+
+func TestPartitionsAreChosenByValue(t *testing.T) {
+	for _, c := range []struct {
+		typ          string
+		slot         uint64
+		same         []string
+		other, wrong string
+	}{
+		{"INT", 1, []string{"1", "01", "+1"}, "10", "one"},
+		{"BOOLEAN", 1, []string{"true", "TRUE"}, "false", "yes"},
+		{"DECIMAL(10, 2)", 150, []string{"1.50", "1.5"}, "15", "1,5"},
+		{"DATE", 31, []string{"1970-02-01", "1970/2/1", "31"}, "32", "01.02.1970"},
+		{"TIMESTAMP(3)", 60_000, []string{"1970-01-01 00:01:00.000", "1970-01-01 00:01:00", "1970-01-01T00:01"}, "1970-01-01", "noon"},
+	} {
+		f := newFixture(t.TempDir(), nil)
+		f.Fields[2]["type"] = c.typ
+		f.WriteSchema()
+		entry := tabletest.AddFile(f.Table, "a", []tabletest.Article{{}}, nil)
+		entry["_PARTITION"] = binary.LittleEndian.AppendUint64(tabletest.PartitionKey("")[:12], c.slot)
+		f.Commit([]record{entry})
+		open := func(value string) (*Table, error) {
+			return Open(ctx, f.Dir, OpenOptions{Partitions: []map[string]string{{"dt": value}}})
+		}
+		for _, value := range append(c.same, c.other, "__DEFAULT_PARTITION__") {
+			if chosen := must(must(open(value)).Count(ctx)) == 1; chosen != slices.Contains(c.same, value) {
+				t.Errorf("%s, %s: chosen is %v", c.typ, value, chosen)
+			}
+		}
+		_, err := open(c.wrong)
+		wantError(t, err, nil, `the partition key "dt"`)
+	}
 }

@@ -44,6 +44,15 @@ func (s *Split) Columns() []string { return s.line.Columns }
 // MarshalJSON returns the split as one line, without its end.
 func (s *Split) MarshalJSON() ([]byte, error) { return json.Marshal(s.line) }
 
+// UnmarshalJSON is ParseSplit, for a split that is a part of other JSON.
+func (s *Split) UnmarshalJSON(line []byte) error {
+	parsed, err := ParseSplit(line)
+	if err == nil {
+		*s = *parsed
+	}
+	return err
+}
+
 // ParseSplit reads what MarshalJSON wrote. It touches no file.
 func ParseSplit(line []byte) (*Split, error) {
 	s := new(Split)

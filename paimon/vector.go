@@ -2,10 +2,12 @@ package paimon
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -91,7 +93,7 @@ func (t *Table) vectorColumn(name string) (*tablefile.Field, error) {
 	return f, err
 }
 
-// vectorType returns the type of a column's index, or Flat if it has none.
+// vectorType returns the type of a column's index, or "" if it has none.
 func (t *Table) vectorType(column *tablefile.Field) (kind vector.Type, err error) {
 	for _, e := range t.everyIndex {
 		if !indexesColumn(&e, column) {
@@ -110,7 +112,34 @@ func (t *Table) vectorType(column *tablefile.Field) (kind vector.Type, err error
 	if kind != "" {
 		return kind, nil
 	}
-	return vector.Flat, err
+	return "", err
+}
+
+// unnamedMetric scores a column that has no index, if the table's options do not say how.
+const unnamedMetric = vector.InnerProduct
+
+// metricWithoutIndex looks where Paimon does for a column that has no index: at the metric that
+// the table sets for the column, or for everything, or else at the only one that it names.
+func (t *Table) metricWithoutIndex(column *tablefile.Field) vector.Metric {
+	options, own := t.schema.Options, "fields."+column.Name+"."
+	if set := cmp.Or(options[own+"distance.metric"], options[own+"metric"], options["distance.metric"], options["metric"]); set != "" {
+		return metricOption(set)
+	}
+	var named vector.Metric
+	for key, value := range options {
+		metric := metricOption(value)
+		if !strings.HasSuffix(key, ".metric") || !slices.Contains([]vector.Metric{vector.L2, vector.Cosine, vector.InnerProduct}, metric) {
+			continue
+		}
+		if named = cmp.Or(named, metric); named != metric {
+			return unnamedMetric
+		}
+	}
+	return cmp.Or(named, unnamedMetric)
+}
+
+func metricOption(value string) vector.Metric {
+	return vector.Metric(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(value)), "-", "_"))
 }
 
 // withVectors opens an index file for the length of a call.
@@ -132,11 +161,17 @@ func (x *VectorIndex) indexInMemory(ctx context.Context, kind vector.Type, rows 
 	if rows.IsEmpty() {
 		return nil
 	}
-	opts, err := x.table.vectorOptions(ctx, x.column, kind, nil)
-	if err != nil {
-		return err
+	opts := vector.WriterOptions{Metric: x.table.metricWithoutIndex(x.column), Lists: 1}
+	if kind != "" {
+		err := x.table.withVectors(ctx, x.table.vectorFile(x.column, kind), x.cache, func(r *vector.Reader) error {
+			opts.Metric, opts.Dimension = r.Info().Metric, r.Info().Dimension
+			return nil
+		})
+		if err != nil {
+			return err
+		}
 	}
-	w, err := vector.NewWriter(ctx, vector.WriterOptions{Metric: opts.Metric, Dimension: opts.Dimension, Lists: 1})
+	w, err := vector.NewWriter(ctx, opts)
 	if err != nil {
 		return err
 	}

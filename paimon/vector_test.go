@@ -1,6 +1,8 @@
 package paimon
 
 import (
+	"bytes"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -106,4 +108,66 @@ func TestVectorIndexRefusals(t *testing.T) {
 	f.appendLine(3)
 	refused(f, vector.Flat, map[string]string{"metric": "cosine"}, "drop it first")
 	refused(f, vector.SQ, nil, "drop it first")
+}
+
+func (f *fixture) vectors(mode Mode) *VectorIndex {
+	return must(f.open().Vector(ctx, VectorOptions{Mode: mode}))
+}
+
+func TestOneSearchsFiltersDoNotNarrowTheNext(t *testing.T) {
+	f := vectorFixture(t)
+	f.appendLine(3) // one file, which so has all the indexed rows
+	must(f.indexVectors(vector.Flat, nil))
+	x := f.vectors(Fast)
+	for _, opts := range []vector.SearchOptions{{PreFilter: roaring64.BitmapOf(2)}, {Deleted: roaring64.BitmapOf(0, 1)}} {
+		wantEqual(t, must(x.Search(ctx, []float32{0, 1}, opts)), "[{2 0.2}]")
+		wantEqual(t, must(x.Search(ctx, []float32{0, 1}, vector.SearchOptions{})), "[{0 1} {1 0.5} {2 0.2}]")
+	}
+}
+
+func TestTheMetricOfAnIndexWinsOverTheTables(t *testing.T) {
+	f := vectorFixture(t)
+	f.appendLine(2)
+	must(f.indexVectors(vector.Flat, map[string]string{"metric": "inner_product"}))
+	f.appendLine(1)
+	wantEqual(t, must(f.vectors(Full).Search(ctx, []float32{1, 1}, vector.SearchOptions{})), "[{2 3} {1 2} {0 1}]")
+	must(f.indexVectors(vector.Flat, nil))
+	wantEqual(t, must(f.vectors(Fast).Search(ctx, []float32{1, 1}, vector.SearchOptions{})), "[{2 3} {1 2} {0 1}]")
+}
+
+func TestTheMetricOfAColumnWithNoIndex(t *testing.T) {
+	hits := map[vector.Metric]string{vector.L2: "[{0 0.2}]", vector.InnerProduct: "[{0 3}]", vector.Cosine: "[{0 1}]"}
+	for _, c := range []struct {
+		options map[string]string
+		want    vector.Metric
+	}{
+		{nil, unnamedMetric},
+		{map[string]string{"ivf-pq.metric": "Cosine"}, vector.Cosine},
+		{map[string]string{"ivf-flat.metric": "cosine", "ivf-sq.distance.metric": "l2"}, unnamedMetric},
+		{map[string]string{"ivf-flat.metric": "cosine", "fields.emb.metric": "l2"}, vector.L2},
+	} {
+		f := vectorFixture(t)
+		delete(f.Options, "fields.emb.distance.metric")
+		maps.Copy(f.Options, c.options)
+		f.WriteSchema()
+		f.appendLine(1)
+		wantEqual(t, must(f.vectors(Full).Search(ctx, []float32{0, 3}, vector.SearchOptions{})), hits[c.want])
+	}
+}
+
+// Paimon's own builds let a later file have another metric.
+func TestScoresOfTwoMetricsAreNotMerged(t *testing.T) {
+	f := vectorFixture(t)
+	f.appendLine(101)
+	must(f.indexVectors(vector.Flat, nil))
+	w := must(vector.NewWriter(ctx, vector.WriterOptions{Metric: vector.InnerProduct}))
+	defer w.Close()
+	check(w.Add(0, []float32{100, 1}))
+	var file bytes.Buffer
+	must(w.WriteTo(&file))
+	x := f.vectors(Fast)
+	x.entries[1].Size = int64(file.Len())
+	f.Write("index/"+x.entries[1].Name, file.Bytes())
+	_, err := x.Search(ctx, []float32{0, 1}, vector.SearchOptions{})
+	wantError(t, err, nil, "the metrics l2 and inner_product")
 }

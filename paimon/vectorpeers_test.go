@@ -34,6 +34,10 @@ func TestPeerVectorsAndHybrid(t *testing.T) {
 			p.do(location, "append", record{"rows": rows})
 		}
 		appendRows(600)
+		v, unindexed := randomVector(), must(Open(ctx, location, OpenOptions{}))
+		want := p.hits(location, "nearest", record{"vector": v, "limit": 20, "options": record{"vector-index.search-mode": Full}})
+		hits := must(must(unindexed.Vector(ctx, VectorOptions{Mode: Full})).Search(ctx, v, vector.SearchOptions{Limit: 20}))
+		wantSameHits(t, fmt.Sprint(c, " with no index"), idsOnly(foundRows(unindexed, hits)), idsOnly(want), 20)
 		p.do(location, "index", record{"column": "content"})
 		if byPeer {
 			p.do(location, "index", record{"column": "emb", "kind": c.kind})

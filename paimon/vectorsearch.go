@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
 	"github.com/tarn/tarn/engine"
 	"github.com/tarn/tarn/internal/idset"
 	"github.com/tarn/tarn/internal/parallel"
@@ -22,7 +24,7 @@ func (x *VectorIndex) Search(ctx context.Context, near []float32, opts vector.Se
 	if opts.Limit < 0 {
 		return nil, fmt.Errorf("the limit cannot be %d", opts.Limit)
 	}
-	found := make([][]engine.Hit, len(x.entries)+1)
+	found := make([]nearest, len(x.entries)+1)
 	err := parallel.Each(ctx, len(found), readsAtOnce, func(ctx context.Context, i int) (err error) {
 		switch {
 		case i < len(x.entries):
@@ -35,41 +37,55 @@ func (x *VectorIndex) Search(ctx context.Context, near []float32, opts vector.Se
 	if err != nil {
 		return nil, err
 	}
-	all := slices.Concat(found...)
+	var all []engine.Hit
+	var metric vector.Metric
+	for _, some := range found {
+		if metric = cmp.Or(metric, some.metric); some.metric != "" && some.metric != metric {
+			return nil, x.table.blame(fmt.Errorf("the index of the column %q has files of the metrics %s and %s; drop it, and build it again", x.column.Name, metric, some.metric))
+		}
+		all = append(all, some.hits...)
+	}
 	slices.SortFunc(all, engine.CompareHits)
 	return all[:min(len(all), cmp.Or(opts.Limit, vector.DefaultLimit))], nil
 }
 
-func (x *VectorIndex) searchFile(ctx context.Context, e *tablefile.IndexEntry, near []float32, opts vector.SearchOptions) (hits []engine.Hit, err error) {
+// nearest is what one file finds. It has no metric if the file was not asked.
+type nearest struct {
+	hits   []engine.Hit
+	metric vector.Metric
+}
+
+func (x *VectorIndex) searchFile(ctx context.Context, e *tablefile.IndexEntry, near []float32, opts vector.SearchOptions) (found nearest, err error) {
 	rows := spanOf(e)
 	allowed := rows.of(x.indexed)
 	if opts.PreFilter != nil {
-		allowed.And(opts.PreFilter)
+		allowed = roaring64.And(allowed, opts.PreFilter)
 	}
 	if opts.Deleted != nil {
-		allowed.AndNot(opts.Deleted)
+		allowed = roaring64.AndNot(allowed, opts.Deleted)
 	}
 	if allowed.IsEmpty() {
-		return nil, nil
+		return found, nil
 	}
 	if opts.PreFilter, opts.Deleted = nil, nil; int64(allowed.GetCardinality()) < rows.rows() {
 		opts.PreFilter = idset.Shift(allowed, -rows.first)
 	}
 	err = x.table.withVectors(ctx, e, x.cache, func(r *vector.Reader) error {
-		hits, err = searchVectors(ctx, r, rows, near, opts)
+		found, err = searchVectors(ctx, r, rows, near, opts)
 		return err
 	})
-	return hits, err
+	return found, err
 }
 
 // searchVectors searches an index whose ids count from the first of some rows.
-func searchVectors(ctx context.Context, r *vector.Reader, rows span, near []float32, opts vector.SearchOptions) (hits []engine.Hit, err error) {
-	found, err := r.Search(ctx, near, opts)
-	for _, hit := range found {
+func searchVectors(ctx context.Context, r *vector.Reader, rows span, near []float32, opts vector.SearchOptions) (found nearest, err error) {
+	hits, err := r.Search(ctx, near, opts)
+	for _, hit := range hits {
 		if !rows.holds(rows.first + hit.RowID) { // the format has no checksum
-			return nil, fmt.Errorf("it is damaged: it has the id %d, but only %d rows", hit.RowID, rows.rows())
+			return found, fmt.Errorf("it is damaged: it has the id %d, but only %d rows", hit.RowID, rows.rows())
 		}
-		hits = append(hits, engine.Hit{RowID: rows.first + hit.RowID, Score: hit.Score})
+		found.hits = append(found.hits, engine.Hit{RowID: rows.first + hit.RowID, Score: hit.Score})
 	}
-	return hits, err
+	found.metric = r.Info().Metric
+	return found, err
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/tarn/tarn/scalar"
 )
 
-// Where returns the ids of all the rows that pass a predicate, as for a search's PreFilter.
+// Where returns the ids of those of Scan's rows that pass a predicate, as for a search's PreFilter.
 // It uses the indexes that there are, and checks the other rows against the data.
 // The cache is as in engine.ReaderOptions.
 func (t *Table) Where(ctx context.Context, where scalar.Predicate, cache *archive.Cache) (*roaring64.Bitmap, error) {
@@ -27,11 +27,11 @@ func (t *Table) Where(ctx context.Context, where scalar.Predicate, cache *archiv
 	for _, g := range groups {
 		g.addTo(rows)
 	}
-	live, err := t.liveRows(ctx)
+	visible, err := t.visibleRows(ctx)
 	if err != nil {
 		return nil, t.blame(err)
 	}
-	rows.And(live)
+	rows.And(visible)
 	s := &selection{Table: t, filter: p.filter, groups: groups, indexUse: p.indexUse(groups), cache: cache}
 	rows, err = s.passing(ctx, rows)
 	return rows, t.blame(err)

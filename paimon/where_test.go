@@ -289,3 +289,28 @@ func BenchmarkPlan(b *testing.B) {
 		})
 	}
 }
+
+func TestAFilterGivesNoOldVersionOfAKey(t *testing.T) {
+	for _, options := range []map[string]string{{optionDeletionVectors: "true"}, {"merge-engine": "First-Row"}, nil} {
+		f := newFixture(t.TempDir(), options, "id")
+		addLevel(f, 5, "a")
+		f.Commit([]record{tabletest.AddFile(f.Table, "a", tabletest.Articles(0, "a", []string{"lake"}), nil)}) // at level 0
+		rows, err := f.open().Where(ctx, scalar.Equal("id", 0), nil)
+		if options == nil {
+			wantError(t, err, errors.ErrUnsupported, "does not merge")
+			continue
+		}
+		wantEqual(t, []any{rows, err}, "[{0} <nil>]")
+		count, err := f.open().Count(ctx)
+		wantEqual(t, []any{count, err}, "[3 <nil>]")
+	}
+}
+
+func TestASplitSurvivesInsideOtherJSON(t *testing.T) {
+	var task struct{ Splits []*Split }
+	sent := task
+	sent.Splits = partlyIndexed(t).planLines(t, PlanOptions{Where: scalar.Greater("id", 2)})
+	check(json.Unmarshal(must(json.Marshal(sent)), &task))
+	wantEqual(t, scannedIDs(t, ScanOptions{}, task.Splits...), "[3 4 5 6]")
+	wantError(t, json.Unmarshal([]byte(`{"Splits": [{}]}`), &task), nil, "not a split")
+}

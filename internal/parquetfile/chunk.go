@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -94,10 +95,17 @@ func (c *chunk) decodePage(h *header) (parquet.Page, error) {
 	}
 	c.feed.pages = append(c.feed.pages, h.extent)
 	page, err := c.decoder.ReadPage()
-	if err == nil {
-		c.at, c.row = h.end, c.row+page.NumRows()
+	if err != nil {
+		return nil, err
 	}
-	return page, err
+	if data := page.Data(); data.Kind() == encoding.ByteArray { // the library accepts too few of those
+		if _, offsets := data.ByteArray(); int64(max(len(offsets)-1, 0)) < h.values-page.NumNulls() {
+			parquet.Release(page)
+			return nil, errShortPage
+		}
+	}
+	c.at, c.row = h.end, c.row+page.NumRows()
+	return page, nil
 }
 
 func (c *chunk) dictionaryHeader() (*header, error) {

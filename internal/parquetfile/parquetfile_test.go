@@ -224,3 +224,24 @@ func TestAFailedReadIsReported(t *testing.T) {
 		}
 	})
 }
+
+// The library only warns of it, and the later rows would have their neighbours' values.
+func TestAPageThatLacksAValueIsRefused(t *testing.T) {
+	type words struct {
+		Required string `parquet:"required,plain"`
+		Optional string `parquet:"optional,optional,plain"`
+	}
+	var out bytes.Buffer
+	must(0, parquet.Write(&out, []words{{"a", "a"}, {"b", "b"}, {"c", "c"}}, parquet.DataPageVersion(1)))
+	for damaged := range 2 {
+		file := rewritten(bytes.Clone(out.Bytes()), func(column int, pages []page) []page {
+			if p := &pages[0]; column == damaged {
+				p.CRC, p.body[len(p.body)-15] = 0, 6 // "a" takes in "b"
+			}
+			return pages
+		})
+		if got, err := read(bytes.NewReader(file), len(file), parquetfile.Scan, []int64{0, 1}); err == nil {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -3,7 +3,10 @@ package tablefile
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
+
+	"github.com/tarn/tarn/internal/predicate"
 )
 
 // A PartitionValue is the value of one partition key.
@@ -30,12 +33,30 @@ func (s *Schema) Partition(row BinaryRow) (values []PartitionValue, folder strin
 			inFolder = text
 		}
 		if strings.TrimSpace(text) == "" {
-			inFolder = cmp.Or(s.Options["partition.default-name"], "__DEFAULT_PARTITION__")
+			inFolder = s.defaultPartition()
 		}
 		values = append(values, PartitionValue{name, text, inFolder})
 		folder += escapeFolder(name) + "=" + escapeFolder(inFolder) + "/"
 	}
 	return values, folder, nil
+}
+
+func (s *Schema) defaultPartition() string {
+	return cmp.Or(s.Options["partition.default-name"], "__DEFAULT_PARTITION__")
+}
+
+// PartitionTest returns a test for the value of a key that someone wrote as a filter's literal
+// without its quotes, or as a folder has it.
+func (s *Schema) PartitionTest(key *Field, text string) (func(PartitionValue) bool, error) {
+	typ := predicate.TypeOf(key.Type.Name)
+	want, err := typ.Parse(text)
+	if _, notDays := strconv.Atoi(text); err != nil && text != "" && text != s.defaultPartition() && (notDays != nil || !key.Type.Is("DATE")) {
+		return nil, fmt.Errorf("the partition key %q: %w", key.Name, err)
+	}
+	return func(v PartitionValue) bool {
+		own, err := typ.Parse(v.Text)
+		return text == v.Text || text == v.InFolder || err == nil && own == want
+	}, nil
 }
 
 // escapeFolder escapes what Hive and Paimon do in the name of a partition's folder.

@@ -51,7 +51,7 @@ func newScalarReader(s *shape, written *Type) scalarReader {
 		r.form = floatForm
 	case s.Is("DOUBLE") && kind == parquet.Double:
 		r.form = doubleForm
-	case s.IsText() && written.IsText() && kind == parquet.ByteArray:
+	case s.IsText() && written.IsText() && !s.Resizes(written) && kind == parquet.ByteArray:
 		r.form = textForm
 	case s.Is("TIMESTAMP", "TIMESTAMP_LTZ") && kind == parquet.Int64 && timestamp != nil:
 		r.form, r.toTime = timestampForm, parquettext.SinceEpoch(timestamp.Unit)

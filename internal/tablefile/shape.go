@@ -2,7 +2,6 @@ package tablefile
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"sort"
@@ -12,7 +11,6 @@ import (
 	"github.com/parquet-go/parquet-go/variant"
 
 	"github.com/tarn/tarn/internal/parquetfile"
-	"github.com/tarn/tarn/internal/parquettext"
 )
 
 // A Cell is a value as text. A Literal is JSON: a number, a boolean, or anything nested.
@@ -76,7 +74,7 @@ func newShape(want, written *Type, node *parquet.Column) (*shape, error) {
 
 	switch {
 	case node.Leaf() && !want.Is("ROW", "ARRAY", "VECTOR", "MAP", "MULTISET", "VARIANT"):
-		s.plain = plainDecoder(want, node.Type())
+		s.plain = plainDecoder(want, written, node.Type())
 	case want.Is("ROW"):
 		for _, f := range want.Fields {
 			if old := FieldWithID(written.Fields, f.ID); old != nil {
@@ -102,22 +100,6 @@ func newShape(want, written *Type, node *parquet.Column) (*shape, error) {
 		return nil, errLayout
 	}
 	return s, err
-}
-
-// readableAs reports whether every value that was written means the same in the type wanted.
-func readableAs(want, written *Type) bool {
-	bits := integerBits[written.Kind]
-	switch {
-	case want.IsText() && written.IsText(), want.isBytes() && written.isBytes():
-		return want.Precision == 0 || written.Precision != 0 && want.Precision >= written.Precision
-	case want.Kind == written.Kind:
-		return want.Scale >= written.Scale && want.Precision-want.Scale >= written.Precision-written.Scale
-	case want.Is("STRING"):
-		return bits > 0 || written.Is("BOOLEAN", "DECIMAL", "DATE")
-	case want.Is("DOUBLE"):
-		return 0 < bits && bits <= 32 || written.Is("FLOAT")
-	}
-	return 0 < bits && bits <= integerBits[want.Kind]
 }
 
 // decode takes the values of one instance of the shape, which are in the order of their leaves.
@@ -161,26 +143,6 @@ func (s *shape) decode(values []parquet.Value) (Cell, error) {
 		return Cell{Text: "[" + strings.Join(items, ",") + "]", Literal: true}, err
 	}
 	return Cell{Text: "{" + strings.Join(items, ",") + "}", Literal: true}, err
-}
-
-func plainDecoder(want *Type, stored parquet.Type) func(parquet.Value) Cell {
-	render := parquettext.RendererOf(stored)
-	switch {
-	case want.IsText():
-		return func(v parquet.Value) Cell { text, _ := render(v); return Cell{Text: text} }
-	case want.isBytes(), want.Is("BLOB", "GEOMETRY", "GEOGRAPHY"):
-		return func(v parquet.Value) Cell { return Cell{Text: base64.StdEncoding.EncodeToString(v.Bytes())} }
-	case want.Is("TIMESTAMP", "TIMESTAMP_LTZ"): // Writers do not all record in Parquet whether there is a zone.
-		zone := map[string]string{"TIMESTAMP_LTZ": "Z"}[want.Kind]
-		return func(v parquet.Value) Cell {
-			text, _ := render(v)
-			return Cell{Text: strings.TrimSuffix(text, "Z") + zone}
-		}
-	case want.Is("DOUBLE") && stored.Kind() == parquet.Float: // 0.1 as a FLOAT is not 0.1 as a DOUBLE
-		widened := plainDecoder(want, parquet.DoubleType)
-		return func(v parquet.Value) Cell { return widened(parquet.DoubleValue(float64(v.Float()))) }
-	}
-	return func(v parquet.Value) Cell { text, literal := render(v); return Cell{Text: text, Literal: literal} }
 }
 
 func (s *shape) decodeVariant(values []parquet.Value) (Cell, error) {

@@ -9,15 +9,19 @@ import (
 	"github.com/google/uuid"
 )
 
-const snapshotVersion = 3
+const (
+	snapshotVersion = 3
+	tarnWriter      = "tarn"
+)
 
 // A Snapshot holds what Tarn uses of a snapshot's file. The zero value is that of a table
 // with no commit.
 type Snapshot struct {
-	Version    int   `json:"version"`
-	ID         int64 `json:"id"`
-	SchemaID   int64 `json:"schemaId"`
-	TimeMillis int64 `json:"timeMillis"`
+	Version    int    `json:"version"`
+	ID         int64  `json:"id"`
+	SchemaID   int64  `json:"schemaId"`
+	TimeMillis int64  `json:"timeMillis"`
+	Writer     string `json:"writerVersion"`
 	Manifests
 
 	File []byte `json:"-"` // all of it
@@ -47,6 +51,9 @@ func ParseSnapshot(file []byte) (*Snapshot, error) {
 	return s, nil
 }
 
+// ByTarn reports whether Next made the snapshot.
+func (s *Snapshot) ByTarn() bool { return s.Writer == tarnWriter }
+
 // Next returns the file of a snapshot that follows this one and changes no data. It keeps the
 // keys that Tarn does not know.
 func (s *Snapshot) Next(schemaID int64, m Manifests) ([]byte, error) {
@@ -66,7 +73,7 @@ func (s *Snapshot) Next(schemaID int64, m Manifests) ([]byte, error) {
 		"baseManifestList": m.BaseList, "baseManifestListSize": m.BaseListSize,
 		"deltaManifestList": m.DeltaList, "deltaManifestListSize": m.DeltaListSize, "deltaRecordCount": 0,
 		"indexManifest": m.Index,
-		"commitUser":    uuid.NewString(), "commitIdentifier": int64(math.MaxInt64), "commitKind": "APPEND", "writerVersion": "tarn",
+		"commitUser":    uuid.NewString(), "commitIdentifier": int64(math.MaxInt64), "commitKind": "APPEND", "writerVersion": tarnWriter,
 		"timeMillis": max(time.Now().UnixMilli(), s.TimeMillis), // time travel searches by it
 	}
 	for key, value := range before {

@@ -246,7 +246,11 @@ func PartitionKey(dt string) []byte {
 func AddFile[T any](f *Table, dt string, rows []T, fields Record) Record {
 	var data bytes.Buffer
 	codec := map[bool]compress.Codec{false: &parquet.Zstd, true: &parquet.Uncompressed}[f.Uncompressed]
-	w := parquet.NewGenericWriter[T](&data, parquet.Compression(codec), parquet.PageBufferSize(2000), parquet.MaxRowsPerRowGroup(2000))
+	options := []parquet.WriterOption{parquet.Compression(codec), parquet.PageBufferSize(2000), parquet.MaxRowsPerRowGroup(2000)}
+	if len(rows) > 0 { // T may be any
+		options = append(options, parquet.SchemaOf(rows[0]))
+	}
+	w := parquet.NewGenericWriter[T](&data, options...)
 	for some := range slices.Chunk(rows, 10) {
 		must(w.Write(some))
 	}
