@@ -142,3 +142,40 @@ done:
 	VZEROUPPER
 	MOVQ DX, n+56(FP)
 	RET
+
+// TERM adds (Y4 + Y5*c) * c to a sum, for the nth eight codes c.
+#define TERM(n, sum) \
+	VPMOVZXBD (8*n)(SI), Y6; VCVTDQ2PS Y6, Y6; \
+	VMOVAPS Y4, Y7; VFMADD231PS Y5, Y6, Y7; VFMADD231PS Y7, Y6, sum
+
+#define FINISH(n, sum) VADDPS Y4, sum, sum; VMOVUPS sum, (32*n)(DI)
+
+// func polynomialAVX2(out *[lanes]float32, linear, quadratic []float32, codes []byte, width int, constant float32)
+TEXT ·polynomialAVX2(SB), NOSPLIT, $0-92
+	MOVQ out+0(FP), DI
+	MOVQ linear_base+8(FP), BX
+	MOVQ linear_len+16(FP), CX
+	MOVQ quadratic_base+32(FP), DX
+	MOVQ codes_base+56(FP), SI
+	MOVQ width+80(FP), R8
+	CLEAR_SUMS
+	XORQ AX, AX
+
+dimension:
+	VBROADCASTSS (BX)(AX*4), Y4
+	VBROADCASTSS (DX)(AX*4), Y5
+	TERM(0, Y0)
+	TERM(1, Y1)
+	TERM(2, Y2)
+	TERM(3, Y3)
+	ADDQ         R8, SI
+	INCQ         AX
+	CMPQ         AX, CX
+	JLT          dimension
+	VBROADCASTSS constant+88(FP), Y4
+	FINISH(0, Y0)
+	FINISH(1, Y1)
+	FINISH(2, Y2)
+	FINISH(3, Y3)
+	VZEROUPPER
+	RET

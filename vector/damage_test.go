@@ -16,10 +16,10 @@ import (
 	"github.com/tarn/tarn/internal/faulttest"
 )
 
-// searchAll opens a file and goes through all of its lists, without their sketches and then with.
+// searchAll opens a file and goes through all of its lists, skimmed, then decoded, then sketched.
 func searchAll(ctx context.Context, src io.ReaderAt, size int) (hits []Hit, err error) {
 	r, err := Open(ctx, src, int64(size), ReaderOptions{Cache: archive.NewCache(1 << 20)})
-	for i := 0; i < sketchAfter && err == nil; i++ {
+	for i := 0; i <= sketchAfter && err == nil; i++ {
 		before := hits
 		hits, err = r.Search(ctx, slices.Repeat([]float32{1}, r.Info().Dimension), SearchOptions{Probes: everyList})
 		if err == nil && i > 0 && !slices.Equal(hits, before) {

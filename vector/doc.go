@@ -3,7 +3,7 @@
 //
 // An index divides its rows into lists, each around a centroid. A search probes the lists
 // whose centroids are nearest to the query, and reads those that are not cached: from a remote
-// source, in one round.
+// source, in one round. A list of a local source is cached only when it is wanted a second time.
 //
 // A Reader is safe for concurrent use. A Writer serves one goroutine.
 //

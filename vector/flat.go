@@ -8,12 +8,25 @@ type flatEncoding struct {
 
 func (flatEncoding) encode(_ int, p *piece) []byte { return littleEndian(p.rows.values) }
 
-func (e flatEncoding) decode(_ int, ids []int64, data []byte) (list, error) {
-	values, err := decodeFloats(data)
+func (e flatEncoding) decode(from stored, ids []int64) (list, error) {
+	values, err := decodeFloats(from.codes)
 	if err != nil {
 		return nil, err
 	}
 	return &rowList{metric: e.metric, dimension: e.dimension, ids: ids, rows: &flatRows{matrix{values, e.dimension}}}, nil
+}
+
+func (e flatEncoding) skim(s *search, from stored) (func(int) float32, float32, error) {
+	values, err := decodeFloats(from.codes)
+	if err != nil {
+		return nil, 0, err
+	}
+	rows := matrix{values, e.dimension}
+	s.rough = resize(s.rough, roundUp(rows.rows(), lanes))
+	for i := range rows.rows() {
+		s.rough[i] = e.metric.distance(s.query, rows.row(i))
+	}
+	return func(i int) float32 { return s.rough[i] }, 0, nil
 }
 
 type flatRows struct{ matrix }

@@ -14,11 +14,15 @@ const (
 // A grid has evenly spaced values in each dimension. A code picks one.
 type grid struct{ origin, step []float32 }
 
-// newGrid returns the grid whose codes go from 0, at low, to last, at high.
-func newGrid(low, high []float32, last float32) grid {
-	g := grid{low, make([]float32, len(low))}
+// cover makes g the grid whose codes go from 0, at low, to last, at high. It reuses g's memory.
+func (g *grid) cover(low, high []float32, last float32) {
+	g.origin, g.step = append(g.origin[:0], low...), resize(g.step, len(low))
 	subtract(g.step, high, low)
 	stretch(g.step, 1/last)
+}
+
+func newGrid(low, high []float32, last float32) (g grid) {
+	g.cover(low, high, last)
 	return g
 }
 

@@ -117,6 +117,11 @@ func decodeHeader(data []byte) (*header, error) {
 	return h, nil
 }
 
+// boundsAt returns where a list's bounds are in an ivf-sq file. They follow the overall ones.
+func (h *header) boundsAt(number int) int64 {
+	return headerSize + 2*4*int64(h.dimension)*(1+int64(number))
+}
+
 // parameters returns how many floats lie before the centroids, and how many after them.
 func (h *header) parameters() (before, after int64) {
 	d := int64(h.dimension)

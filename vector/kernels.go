@@ -33,6 +33,7 @@ var (
 	nibbleDots = nibbleDotsGo
 	tileDots   = tileDotsGo
 	lookUp     = lookUpGo
+	polynomial = polynomialGo
 
 	// prefetch starts to bring some bytes, which are not none, into the processor's cache.
 	prefetch = func([]byte) {}
@@ -246,5 +247,20 @@ func lookUpGo(tables [][codewords]byte, codes []byte, rows int, sums []uint16) {
 		for i, code := range codes[t*rows:][:rows] {
 			sums[i] += uint16(table[code])
 		}
+	}
+}
+
+// polynomialGo sets out[i] to a constant plus, for each dimension j, linear[j]*c + quadratic[j]*c*c,
+// where c is codes[j*width+i]. codes has lanes bytes to spare, and there is at least one dimension.
+func polynomialGo(out *[lanes]float32, linear, quadratic []float32, codes []byte, width int, constant float32) {
+	clear(out[:])
+	for j, a := range linear {
+		b := quadratic[j]
+		for i, code := range (*[lanes]byte)(codes[j*width:]) {
+			out[i] += (a + b*float32(code)) * float32(code)
+		}
+	}
+	for i := range out {
+		out[i] += constant
 	}
 }

@@ -14,7 +14,7 @@ func init() {
 	dot, square, magnitude = dotAVX2, squareAVX2, magnitudeAVX2
 	blockDots, blockNearest = blockDotsAVX2, blockNearestAVX2
 	span, atMost = spanAVX2, atMostAVX2
-	nibbleDots, tileDots, lookUp = nibbleDotsAVX2, tileDotsAVX2, lookUpAVX2
+	nibbleDots, tileDots, lookUp, polynomial = nibbleDotsAVX2, tileDotsAVX2, lookUpAVX2, polynomialAVX2
 	if cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VNNI {
 		nibbleDots, tileDots = nibbleDotsVNNI, tileDotsVNNI
 	}
@@ -99,3 +99,6 @@ func lookUpAVX2(tables [][codewords]byte, codes []byte, rows int, sums []uint16)
 
 //go:noescape
 func lookUpVBMI(tables [][codewords]byte, codes []byte, rows int, sums []uint16)
+
+//go:noescape
+func polynomialAVX2(out *[lanes]float32, linear, quadratic []float32, codes []byte, width int, constant float32)

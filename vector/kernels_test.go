@@ -80,6 +80,13 @@ func TestBlockKernelsMatchTheirTwins(t *testing.T) {
 		blockDotsGo(q, blocks, want)
 		same(k, "blockDots", got, want)
 		same(k, "blockNearest", []byte{blockNearest(q, blocks)}, []byte{blockNearestGo(q, blocks)})
+		width := 1 + d%lanes
+		linear, quadratic, codes := k.floats(d), k.floats(d), whole[byte](k, d*width+lanes, 0, 40)
+		codes[k.random.IntN(len(codes))] = 200
+		var sums, wantedSums [lanes]float32
+		polynomial(&sums, linear, quadratic, codes, width, 7)
+		polynomialGo(&wantedSums, linear, quadratic, codes, width, 7)
+		same(k, "polynomial", sums[:], wantedSums[:])
 		low, high := span(got)
 		same(k, "span", []float32{low, high}, []float32{slices.Min(got), slices.Max(got)})
 		found, wanted := fenced[int32](t, n), make([]int32, n)

@@ -21,8 +21,18 @@ type entry struct {
 	Rows, IDBytes int32
 }
 
+func (e entry) idsSize() int { return idsHeaderSize + int(e.IDBytes) }
+
 func (e entry) size(h *header) int64 {
 	return idsHeaderSize + int64(e.IDBytes) + int64(e.Rows)*h.codeSize()
+}
+
+// parts returns how far into a list its ids and its codes start.
+func (e entry) parts(h *header) (ids, codes int64) {
+	if h.kind == SQ {
+		return int64(e.Rows) * h.codeSize(), 0
+	}
+	return 0, int64(e.idsSize())
 }
 
 func encodeDirectory(directory []entry) []byte {
@@ -64,28 +74,21 @@ func appendIDs(data []byte, ids []int64, rows []int32) []byte {
 	return data
 }
 
-// splitList returns the ids and the codes in a list's bytes.
-func splitList(h *header, e entry, data []byte) (ids []int64, codes []byte, err error) {
-	idsSize := idsHeaderSize + int(e.IDBytes)
-	if h.kind == SQ {
-		codes, data = data[:len(data)-idsSize], data[len(data)-idsSize:]
-	} else {
-		data, codes = data[:idsSize], data[idsSize:]
-	}
+// decodeIDs sets ids to those that appendIDs encoded.
+func decodeIDs(ids []int64, data []byte) error {
 	id := int64(binary.LittleEndian.Uint64(data))
 	if id < 0 {
-		return nil, nil, fmt.Errorf("it has the negative row id %d", id)
+		return fmt.Errorf("it has the negative row id %d", id)
 	}
 	differences := wire.Reader{Rest: data[idsHeaderSize:]}
-	ids = make([]int64, e.Rows)
 	for i := range ids {
 		id += differences.Int64(math.MaxInt64 - id)
 		ids[i] = id
 	}
-	if !differences.Done() || binary.LittleEndian.Uint32(data[8:]) != uint32(e.IDBytes) {
-		return nil, nil, errors.New("its row ids are malformed")
+	if !differences.Done() || binary.LittleEndian.Uint32(data[8:]) != uint32(len(data)-idsHeaderSize) {
+		return errors.New("its row ids are malformed")
 	}
-	return ids, codes, nil
+	return nil
 }
 
 // A list is the rows around one centroid, ready to be searched. It is safe for concurrent use.
@@ -96,11 +99,22 @@ type list interface {
 	size() int
 }
 
+// A stored is some rows of a list, as a file has them.
+type stored struct {
+	number int
+	bounds []float32 // for ivf-sq, the list's lows and then its highs
+	codes  []byte
+}
+
 // An encoding turns the rows of a list into codes, and codes into a list.
 type encoding interface {
 	// encode returns the codes of some rows of a list, in the piece's memory. Unless they are its
 	// last rows, they are a multiple of lanes. Calls for different pieces may run at once.
 	encode(number int, p *piece) []byte
-	// decode may change codes, and keep them.
-	decode(number int, ids []int64, codes []byte) (list, error)
+	// decode may change the codes of a whole list, and keep them.
+	decode(from stored, ids []int64) (list, error)
+	// skim sets a search's rough distances from codes that have skimPadding bytes of capacity to
+	// spare. None is more than slack above the row's distance, which is to the last bit what the
+	// decoded list gives.
+	skim(s *search, from stored) (distance func(row int) float32, slack float32, err error)
 }

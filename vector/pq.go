@@ -29,17 +29,18 @@ type table = [codewords]float32
 func newPQEncoding(metric Metric, residual bool, centroids, codebooks matrix) *pqEncoding {
 	e := &pqEncoding{metric: metric, residual: residual, centroids: centroids, subsize: codebooks.dimension}
 	e.center, e.norms = make([]float32, centroids.dimension), make([]table, codebooks.rows()/codewords)
+	ones, squares := slices.Repeat([]float32{1}, e.subsize), make([]float32, codewords*e.subsize)
 	for t := range e.norms {
-		e.codebooks = append(e.codebooks, codebooks.slice(t*codewords, codewords).blocks())
-		for code := range codewords {
-			word := codebooks.row(t*codewords + code)
-			e.norms[t][code] = dot(word, word)
-		}
+		codebook := codebooks.slice(t*codewords, codewords).blocks()
+		e.codebooks = append(e.codebooks, codebook)
+		multiply(squares, codebook, codebook)
+		blockDots(ones, squares, e.norms[t][:])
 	}
 	if residual && metric != InnerProduct {
-		for i, x := range centroids.values {
-			e.center[i%centroids.dimension] += x / float32(centroids.rows())
+		for row := range slices.Chunk(centroids.values, centroids.dimension) {
+			add(e.center, e.center, row)
 		}
+		stretch(e.center, 1/float32(centroids.rows()))
 	}
 	return e
 }
@@ -70,19 +71,48 @@ func (e *pqEncoding) fill(tables []table, v []float32, factor float32) {
 	}
 }
 
-func (e *pqEncoding) decode(number int, ids []int64, codes []byte) (list, error) {
-	l := &pqList{pqEncoding: e, ids: ids, anchor: make([]float32, len(e.center)), own: make([]float32, roundUp(len(ids), lookUpLanes))}
-	l.codes = slices.Concat(codes, make([]byte, lookUpLanes))
+// anchor returns what a list's codewords are added to.
+func (e *pqEncoding) anchor(number int) []float32 {
 	if e.residual {
-		copy(l.anchor, e.centroids.row(number))
+		return e.centroids.row(number)
 	}
+	return e.center // which is then zero
+}
+
+// toAnchor returns the first term of a distance.
+func (e *pqEncoding) toAnchor(query, anchor []float32) float32 {
+	if e.metric == InnerProduct {
+		return -dot(query, anchor)
+	}
+	return square(query, anchor)
+}
+
+// fillOwn sets tables to each codeword's share of the middle term, which InnerProduct lacks. It
+// changes anchor.
+func (e *pqEncoding) fillOwn(tables []table, anchor []float32) {
+	e.fill(tables, anchor, 2)
+	for t := range tables {
+		add(tables[t][:], tables[t][:], e.norms[t][:])
+	}
+}
+
+// total adds up a row's entries in some tables, given the codes of so many rows.
+func total(tables []table, codes []byte, rows, row int) (sum float32) {
+	for t := range tables {
+		sum += tables[t][codes[row]]
+		row += rows
+	}
+	return sum
+}
+
+func (e *pqEncoding) decode(from stored, ids []int64) (list, error) {
+	l := &pqList{pqEncoding: e, number: from.number, ids: ids, own: make([]float32, roundUp(len(ids), lookUpLanes))}
+	l.codes = slices.Concat(from.codes, make([]byte, lookUpLanes))
 	if e.metric != InnerProduct {
 		tables := make([]table, len(e.codebooks))
-		e.fill(tables, slices.Clone(l.anchor), 2)
-		for t := range tables {
-			for i, code := range codes[t*len(ids):][:len(ids)] {
-				l.own[i] += tables[t][code] + e.norms[t][code]
-			}
+		e.fillOwn(tables, slices.Clone(e.anchor(from.number)))
+		for i := range ids {
+			l.own[i] = total(tables, from.codes, len(ids), i)
 		}
 	}
 	l.extent = magnitude(l.own)

@@ -63,6 +63,8 @@ type search struct {
 	sums    []uint16
 	rough   []float32
 	near    []int32
+
+	skimming skimming
 }
 
 // atMost returns the rows, of so many, whose rough distance is not above a limit.
@@ -155,6 +157,12 @@ func (s *search) probe(ctx context.Context, r *Reader, probes []neighbour) error
 		n, err := r.load(ctx, probes, s.lists)
 		if err != nil {
 			return err
+		}
+		if n == 0 {
+			if err := r.skim(ctx, s, int(probes[0].id)); err != nil {
+				return err
+			}
+			probes = probes[1:]
 		}
 		for _, l := range s.lists[:n] {
 			if l != nil && ctx.Err() == nil {

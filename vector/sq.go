@@ -10,7 +10,7 @@ import (
 type sqEncoding struct {
 	metric    Metric
 	centroids matrix
-	bounds    matrix // the lows and the highs of all residuals, then those of each list
+	bounds    matrix // the lows and the highs of all residuals, then those of each list; only a writer has them
 }
 
 // newSQEncoding returns an encoding whose bounds cover nothing yet.
@@ -45,18 +45,14 @@ func (e *sqEncoding) finish(h *header) []float32 {
 	return e.bounds.values
 }
 
-func (e *sqEncoding) grid(number int) grid {
-	low, high := e.listBounds(number)
-	return newGrid(slices.Clone(low), high, codewords-1)
-}
-
 func (e *sqEncoding) encode(number int, p *piece) []byte {
 	d := p.rows.dimension
 	for row := range slices.Chunk(p.rows.values, d) {
 		subtract(row, row, e.centroids.row(number))
 	}
 	p.codes = resize(p.codes, len(p.rows.values))
-	e.grid(number).round(p.codes, p.rows)
+	low, high := e.listBounds(number)
+	newGrid(low, high, codewords-1).round(p.codes, p.rows)
 	for block := range slices.Chunk(p.codes, lanes*d) {
 		p.block = append(p.block[:0], block...)
 		transpose(block, p.block, len(block)/d)
@@ -64,12 +60,20 @@ func (e *sqEncoding) encode(number int, p *piece) []byte {
 	return p.codes
 }
 
-func (e *sqEncoding) decode(number int, ids []int64, data []byte) (list, error) {
-	rows := &sqRows{e.grid(number), data, e.metric == Cosine}
-	add(rows.origin, rows.origin, e.centroids.row(number))
+// place puts some rows on the grid of their list.
+func (e *sqEncoding) place(rows *sqRows, from stored) {
+	d := e.centroids.dimension
+	rows.cover(from.bounds[:d], from.bounds[d:], codewords-1)
+	add(rows.origin, rows.origin, e.centroids.row(from.number))
+	rows.unit = e.metric == Cosine
+}
+
+func (e *sqEncoding) decode(from stored, ids []int64) (list, error) {
+	rows := &sqRows{codes: from.codes}
+	e.place(rows, from)
 	d := e.centroids.dimension
 	var held []byte
-	for block := range slices.Chunk(data, lanes*d) {
+	for block := range slices.Chunk(from.codes, lanes*d) {
 		held = append(held[:0], block...)
 		transpose(block, held, d)
 	}

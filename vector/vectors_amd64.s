@@ -127,23 +127,9 @@ TEXT ·narrowAVX2(SB), NOSPLIT, $0-60
 	VZEROUPPER
 	RET
 
-#define MAGNITUDE(MOVE, r) MOVE (SI)(AX*4), r; VPAND Y4, Y1, Y1; VPMAXUD Y1, Y0, Y0
-
-// func magnitudeAVX2(values []float32) float32
-TEXT ·magnitudeAVX2(SB), NOSPLIT, $0-28
-	MOVQ  values_base+0(FP), SI
-	MOVQ  values_len+8(FP), CX
-	SPREAD(0x7fffffff, X4, Y4)
-	VPXOR Y0, Y0, Y0
-	EACH(MAGNITUDE(VMOVUPS, Y1), MAGNITUDE(VMOVSS, X1))
-	FOLD(VPMAXUD, Y0, X0)
-	VZEROUPPER
-	MOVSS X0, ret+24(FP)
-	RET
-
-// PAIR sums a function of the CX values at SI and DI into X0: 32 at a time, then 8, then 1.
+// PAIRS sums a function of the CX values at SI and DI into Y0 to Y3: 32 at a time, then 8, then 1.
 // STEP adds the function of Y4 and Y5 to a sum. A single value has zeros in its other lanes.
-#define PAIR(STEP) \
+#define PAIRS(STEP) \
 	CLEAR_SUMS; \
 by32: \
 	CMPQ CX, $32; \
@@ -166,7 +152,10 @@ by1: \
 	VMOVSS (SI), X4; VMOVSS (DI), X5; STEP(Y1); \
 	ADDQ $4, SI; ADDQ $4, DI; DECQ CX; \
 	JMP  by1; \
-total: \
+total:
+
+// TOTAL adds all lanes of Y0 to Y3 into X0.
+#define TOTAL \
 	VADDPS Y1, Y0, Y0; VADDPS Y3, Y2, Y2; VADDPS Y2, Y0, Y0; \
 	VEXTRACTF128 $1, Y0, X1; VADDPS X1, X0, X0; \
 	VHADDPS X0, X0, X0; VHADDPS X0, X0, X0; \
@@ -177,7 +166,8 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	MOVQ a_base+0(FP), SI
 	MOVQ a_len+8(FP), CX
 	MOVQ b_base+24(FP), DI
-	PAIR(PRODUCT)
+	PAIRS(PRODUCT)
+	TOTAL
 	MOVSS X0, sum+48(FP)
 	RET
 
@@ -186,8 +176,26 @@ TEXT ·squareAVX2(SB), NOSPLIT, $0-52
 	MOVQ a_base+0(FP), SI
 	MOVQ a_len+8(FP), CX
 	MOVQ b_base+24(FP), DI
-	PAIR(SQUARE)
+	PAIRS(SQUARE)
+	TOTAL
 	MOVSS X0, sum+48(FP)
+	RET
+
+#define MAGNITUDE(most) VPAND Y6, Y4, Y4; VPMAXUD Y4, most, most
+
+// func magnitudeAVX2(values []float32) float32
+TEXT ·magnitudeAVX2(SB), NOSPLIT, $0-28
+	MOVQ    values_base+0(FP), SI
+	MOVQ    values_len+8(FP), CX
+	MOVQ    SI, DI
+	SPREAD(0x7fffffff, X6, Y6)
+	PAIRS(MAGNITUDE)
+	VPMAXUD Y1, Y0, Y0
+	VPMAXUD Y3, Y2, Y2
+	VPMAXUD Y2, Y0, Y0
+	FOLD(VPMAXUD, Y0, X0)
+	VZEROUPPER
+	MOVSS   X0, ret+24(FP)
 	RET
 
 // func prefetchSSE(data []byte)

@@ -20,6 +20,9 @@ import (
 	"github.com/tarn/tarn/vector"
 )
 
+// warmUps is how many searches of all lists it takes to cache and sketch them.
+const warmUps = 4
+
 type request struct {
 	Folder                          string
 	Options                         vector.WriterOptions
@@ -109,7 +112,7 @@ func main() {
 	cold := time.Since(start).Seconds() / float64(r.ColdQueries)
 
 	index := open(ctx, file)
-	for _, query := range queries[:r.Passes] { // to fill the cache
+	for _, query := range queries[:warmUps] {
 		must(index.Search(ctx, query, vector.SearchOptions{Probes: math.MaxInt}))
 	}
 	var runs []run
