@@ -97,9 +97,14 @@ func (f *fixture) indexColumn(t *testing.T, column string, kind scalarindex.Kind
 	must(CreateIndex(t.Context(), f.Dir, opts))
 }
 
-func (f *fixture) planLines(t *testing.T, opts PlanOptions) (splits []*Split) {
+func (f *fixture) planLines(t *testing.T, opts PlanOptions) []*Split {
+	return planLines(t, f.open(), opts)
+}
+
+// planLines sends each split through its line.
+func planLines(t *testing.T, table *Table, opts PlanOptions) (splits []*Split) {
 	opts.Columns = []string{RowIDColumn}
-	for _, s := range must(must(Open(t.Context(), f.Dir, OpenOptions{})).Plan(t.Context(), opts)) {
+	for _, s := range must(table.Plan(t.Context(), opts)) {
 		splits = append(splits, must(ParseSplit(must(json.Marshal(s)))))
 	}
 	return splits
