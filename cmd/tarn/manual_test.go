@@ -87,7 +87,7 @@ func TestTheManualsGoIsFromExamples(t *testing.T) {
 		switch {
 		case err != nil:
 			return err
-		case entry.Name() == "build" || entry.Name() == ".git" && entry.IsDir():
+		case entry.IsDir() && (entry.Name() == "build" || entry.Name() == ".git"):
 			return fs.SkipDir
 		case strings.HasPrefix(entry.Name(), "example") && strings.HasSuffix(path, "_test.go"):
 			examples += unindent(readText(t, path))

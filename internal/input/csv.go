@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,15 +14,21 @@ import (
 type csvReader struct {
 	*scan
 	layout
-	name     string
-	records  recordReader
-	columns  []*column // nil where the header is blank
-	sawShort bool
+	name    string
+	records recordReader
+	header  []string  // nil if there is none
+	columns []*column // nil where the header is blank
+
+	sawShort, sawLong, sawHeader bool
 }
 
 // readCSV makes a row of each record that is not blank. An empty cell is a null.
 func (s *scan) readCSV(f *file, text *bufio.Reader, head []byte, format Format) error {
-	t := csvReader{scan: s, layout: s.findLayout(head, format), name: f.name}
+	layout, err := s.findLayout(head, format)
+	if err != nil {
+		return err
+	}
+	t := csvReader{scan: s, layout: layout, name: f.name}
 	t.records = recordReader{lines: newLineReader(text, head, s.maxRow), separator: t.separator, noQuotes: s.opts.NoQuotes, line: 1}
 	s.atLines(f, func() int { return t.records.line })
 	if err := t.records.lines.skipTo(t.headerLine); err != nil {
@@ -34,9 +41,11 @@ func (s *scan) readCSV(f *file, text *bufio.Reader, head []byte, format Format) 
 			return ignoreEOF(err)
 		case filled(fields) == 0:
 			err = s.spend(t.records.size + 1)
-		case format == TSV && t.columns != nil && t.records.spansWholeRows(len(t.columns)):
-			return errors.New("this line and the next may each be a row, or be one row with a line break in quotes; " +
-				"pass --no-quotes for the first reading, or --format csv for the second")
+		case format == TSV && t.records.joinsWholeRows(len(t.columns), t.width):
+			return errors.New("the quotes here may be text, or may enclose a field with a tab in it; " +
+				"pass --no-quotes if they are text, or --format csv if they enclose")
+		case t.repeatsHeader(fields):
+			t.remarkOnce(&t.sawHeader, "this line repeats the header, and is skipped, here and below")
 		case t.columns != nil:
 			err = t.readRecord(fields)
 		default:
@@ -59,6 +68,12 @@ func (t *csvReader) readHeader(fields []string) error {
 	if guessed && t.headerLine > 1 {
 		t.remark("%s: the header is taken to be line %d, and what is above it is skipped", t.name, t.headerLine)
 	}
+	if t.opts.NoHeader {
+		fields = make([]string, max(len(fields), t.width))
+	} else {
+		t.header = slices.Clone(fields)
+	}
+	t.width = max(t.width, len(fields))
 	var names []string
 	var places []int
 	for i, name := range fields {
@@ -68,7 +83,7 @@ func (t *csvReader) readHeader(fields []string) error {
 		if blank && guessed && i > 0 {
 			continue
 		}
-		if blank || t.opts.NoHeader {
+		if blank {
 			name = "column" + strconv.Itoa(i+1)
 		}
 		names, places = append(names, name), append(places, i)
@@ -81,10 +96,28 @@ func (t *csvReader) readHeader(fields []string) error {
 	return err
 }
 
+// repeatsHeader finds where files were joined. Each may have begun with a
+// byte-order mark, behind which a quote is text. In one column, it may be a value.
+func (t *csvReader) repeatsHeader(fields []string) bool {
+	return t.header != nil && len(t.columns) > 1 && slices.Equal(fields[1:], t.header[1:]) && strings.Trim(fields[0], "\ufeff\"") == t.header[0]
+}
+
+func (t *csvReader) remarkOnce(said *bool, format string, args ...any) {
+	if !*said {
+		*said = true
+		t.remark("%s: %s", t.place(), fmt.Sprintf(format, args...))
+	}
+}
+
 func (t *csvReader) readRecord(fields []string) error {
-	if len(fields) < len(t.columns) && !t.sawShort {
-		t.sawShort = true
-		t.remark("%s: the row has %d of the %d fields; those missing, here and below, are read as empty", t.place(), len(fields), len(t.columns))
+	switch {
+	case len(fields) < len(t.columns):
+		t.remarkOnce(&t.sawShort, "the row has %d of the %d fields; those missing, here and below, are read as empty", len(fields), len(t.columns))
+	case len(fields) > t.width && t.records.stray:
+		return errors.New("a field in quotes has another quote in it, and the row has too many fields; " + quoteAdvice)
+	case len(fields) > t.width && filled(fields[t.width:]) == 0:
+		t.remarkOnce(&t.sawLong, "the row has %d fields, not %d; those past the end, here and below, are empty, but a %q outside quotes may have shifted the others",
+			len(fields), t.width, string(rune(t.separator)))
 	}
 	for i, field := range fields {
 		if strings.TrimSpace(field) == "" {

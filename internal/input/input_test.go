@@ -151,6 +151,11 @@ func TestABlankLineIsANull(t *testing.T) {
 	readOne(t, "a.txt", "one\n \nthree\n", Options{}).wantRows(t, "text=one", "", "text=three")
 }
 
+func TestTheFirstLineSaysWhetherCREndsALine(t *testing.T) {
+	readOne(t, "a.txt", "a\rb\rc\rd\r\ne\nf", Options{}).wantRows(t, "text=a", "text=b", "text=c", "text=d", "text=e", "text=f")
+	readOne(t, "a.txt", "a\r\n1%\r2%\r3%\r4%\r\n", Options{}).wantRows(t, "text=a", "text=1%\r2%\r3%\r4%")
+}
+
 func TestACutCompressedFileIsAnError(t *testing.T) {
 	text := strings.Repeat("a line of text\n", 1000)
 	for cause, whole := range map[string]string{"gzip": gzipped(text), "zstd": zstded(text)} {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -30,6 +31,9 @@ func (s *scan) readJSON(f *file, text io.Reader) error {
 	j.decoder = newJSONDecoder(&j.source)
 	s.atLines(f, j.line)
 	err := j.readRows()
+	if err == nil && s.rows == 1 && len(s.files) == 1 && slices.ContainsFunc(s.catalog.columns, func(c *column) bool { return c.nested }) {
+		s.remark("%s: the whole file is one object, and so one row; if the rows are inside it, take them out first, as with jq '.KEY[]'", f.name)
+	}
 	var syntax *jsontext.SyntacticError
 	switch {
 	case j.source.err != nil:
@@ -101,6 +105,11 @@ func (j *jsonReader) readColumn(d *jsontext.Decoder, c *column) error {
 	if kind := d.PeekKind(); !c.stored || c.indexed || kind != '{' && kind != '[' {
 		return j.readValue(d, c, c.wanted())
 	}
+	return j.readWhole(d, c)
+}
+
+// readWhole keeps a list or object as one value, and then reads the columns inside it.
+func (j *jsonReader) readWhole(d *jsontext.Decoder, c *column) error {
 	whole, err := d.ReadValue()
 	if err != nil {
 		return err
@@ -117,6 +126,9 @@ func (j *jsonReader) readColumn(d *jsontext.Decoder, c *column) error {
 
 func (j *jsonReader) readValue(d *jsontext.Decoder, c *column, keep bool) error {
 	kind := d.PeekKind()
+	if kind == '{' && keep && c.stored && !c.id && len(j.opts.Text) == 0 { // in a column that holds text elsewhere
+		return j.readWhole(d, c)
+	}
 	if kind == '{' || kind == '[' {
 		if _, err := d.ReadToken(); err != nil {
 			return err

@@ -14,6 +14,8 @@ func TestJSONRows(t *testing.T) {
 		"lists and objects": {`{"tags": ["a", "b"], "by": [{"name": "c", "age": 3}]}`, Options{}, []string{"tags=a|tags=b|by.name=c"}},
 		"a number as text":  {`{"text": "a"} {"text": 1.50}`, Options{}, []string{"text=a", "text:1.50"}},
 		"stored as written": {`{"text": "a", "at": {"x": [1, 2]}}`, Options{Store: []string{"at"}}, []string{`text=a|at:{"x":[1,2]}`}},
+		"text or an object": {`{"at": "a"} {"at": [{"x": 1}, "b"]}`, Options{Store: []string{"at"}}, []string{"at=a", `at:{"x":1}|at=b`}},
+		"half a surrogate":  {`{"text": "\ud83d"} {"text": "\ud83d\u0041b"}`, Options{}, []string{"text=\ufffd", "text=\ufffdAb"}},
 		"ids past 2^53":     {`{"id": 9007199254740993, "t": "a"} {"id": "7", "t": "b"}`, Options{ID: "id"}, []string{"#9007199254740993 t=a", "#7 t=b"}},
 		"keys spelled anew": {`{"Text": "a"} {"text ": "b"}`, Options{Text: []string{"text"}}, []string{"text=a", "text=b"}},
 		"keys side by side": {`{"Text": "a", "text": "b"}`, Options{Text: []string{"text"}}, []string{"text=b"}},
@@ -46,5 +48,11 @@ func TestJSONFaultsNameTheirLine(t *testing.T) {
 func TestTextThatIsNotUTF8IsPointedOut(t *testing.T) {
 	for _, text := range []string{"caf\xe9", "caf\xe9\\n"} {
 		readOne(t, "a.jsonl", `{"text": "`+text+`"}`, Options{}).wantRemark(t, "a.jsonl:1: bytes that are not UTF-8")
+	}
+}
+
+func TestRowsInsideOneObjectArePointedOut(t *testing.T) {
+	for _, content := range []string{`{"data": [{"text": "a"}, {"text": "b"}]}`, `{"text": {"0": "a", "1": "b"}}`} {
+		readOne(t, "a.json", content, Options{}).wantRemark(t, "a.json: the whole file is one object")
 	}
 }

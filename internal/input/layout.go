@@ -3,6 +3,7 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -11,6 +12,7 @@ import (
 type layout struct {
 	separator  byte
 	headerLine int
+	width      int // how many fields a row usually has
 }
 
 // A sampled record is one from the head of a file.
@@ -18,10 +20,11 @@ type sampled struct {
 	fields []string
 	filled int
 	line   int
+	stray  bool
 }
 
 // findLayout works out from a file's head whatever the options leave open.
-func (s *scan) findLayout(head []byte, format Format) layout {
+func (s *scan) findLayout(head []byte, format Format) (layout, error) {
 	separators := []byte(",\t;|")
 	if format == TSV {
 		separators = []byte("\t,;|")
@@ -29,7 +32,7 @@ func (s *scan) findLayout(head []byte, format Format) layout {
 	// Excel reads, and some programs write, a first line that gives the separator.
 	firstLine := 1
 	if hint := bytes.TrimPrefix(head, []byte(`"`)); len(hint) > 5 && bytes.EqualFold(hint[:4], []byte("sep=")) {
-		separators, firstLine = []byte{hint[4]}, 2
+		separators, firstLine = bytes.ReplaceAll(hint[4:6], []byte(`\t`), []byte("\t"))[:1], 2
 	}
 	if s.opts.Separator != 0 {
 		separators = []byte{s.opts.Separator}
@@ -38,6 +41,7 @@ func (s *scan) findLayout(head []byte, format Format) layout {
 
 	var best layout
 	var bestFit []int
+	var rival byte // fits as well as the best
 	for i, separator := range separators {
 		records := s.sample(head, separator, firstLine)
 		if len(records) == 0 {
@@ -50,18 +54,30 @@ func (s *scan) findLayout(head []byte, format Format) layout {
 		}
 		// A separator that leaves the header whole is believed only if it cuts
 		// all the rest alike. Reading then stops, and asks where the header is.
-		fit := []int{0, 0, 0}
+		cutsHeader := len(header.fields) > 1 && (width > 1 || !s.opts.NoHeader)
+		var fit []int
 		switch {
-		case len(header.fields) > 1:
-			fit = []int{2, agree, width}
-		case width > 1 && agree > 1 && agree >= countFilled(records)-1:
+		case cutsHeader && format == TSV && separator == '\t':
+			return layout{separator, header.line, width}, nil
+		case cutsHeader:
+			misfits := count(records, func(r sampled) bool {
+				return r.line > header.line && r.filled > 0 && (len(r.fields) == 1 || r.filled > len(header.fields))
+			})
+			fit = []int{2, -misfits, agree, -count(records, func(r sampled) bool { return r.stray })}
+		case width > 1 && agree > 1 && agree >= count(records, func(r sampled) bool { return r.filled > 0 })-1:
 			fit = []int{1, agree, width}
 		}
-		if i == 0 || slices.Compare(fit, bestFit) > 0 {
-			best, bestFit = layout{separator, header.line}, fit
+		switch order := slices.Compare(fit, bestFit); {
+		case i == 0 || order > 0:
+			best, bestFit, rival = layout{separator, header.line, width}, fit, 0
+		case order == 0 && cutsHeader:
+			rival = separator
 		}
 	}
-	return best
+	if rival != 0 {
+		return best, fmt.Errorf("both %q and %q may be the separator; choose with --separator", string(rune(best.separator)), string(rune(rival)))
+	}
+	return best, nil
 }
 
 // sample returns the first records from firstLine on, starting with one that is not blank.
@@ -71,7 +87,7 @@ func (s *scan) sample(head []byte, separator byte, firstLine int) []sampled {
 	var records []sampled
 	for err := r.lines.skipTo(firstLine); err == nil && len(records) < enough; {
 		if err = r.next(); err == nil && (len(records) > 0 || filled(r.fields) > 0) {
-			records = append(records, sampled{slices.Clone(r.fields), filled(r.fields), r.line})
+			records = append(records, sampled{slices.Clone(r.fields), filled(r.fields), r.line, r.stray})
 		}
 	}
 	return records
@@ -90,10 +106,11 @@ func usualWidth(records []sampled) (width, agree int) {
 	return width, agree
 }
 
-func countFilled(records []sampled) int {
-	n := 0
+func count(records []sampled, counts func(sampled) bool) (n int) {
 	for _, r := range records {
-		n += min(r.filled, 1)
+		if counts(r) {
+			n++
+		}
 	}
 	return n
 }
@@ -111,6 +128,10 @@ func findHeader(records []sampled, width int, named []name) sampled {
 			key := Fold(field)
 			return slices.ContainsFunc(named, func(n name) bool { return n.key == key })
 		})
+	}
+	// A data frame of one column has no name for its index. A title in a sheet's second column has an empty row below.
+	if first := records[0].fields; len(records) > 1 && width == 2 && len(first) == 2 && first[0] == "" && !slices.Equal(records[1].fields, []string{"", ""}) {
+		return records[0]
 	}
 	widestAbove := 0
 	for i, r := range records {

@@ -8,27 +8,55 @@ import (
 	"strings"
 )
 
-// A lineReader splits text at LF and CRLF or, in a file from an old Mac, at CR.
+// A lineReader splits text at LF and CRLF and, in a file from an old Mac, at CR too.
 type lineReader struct {
 	r      *bufio.Reader
-	end    byte
 	limit  int
 	number int // of the line last returned, from 1
 }
 
 func newLineReader(r *bufio.Reader, head []byte, limit int) *lineReader {
-	l := &lineReader{r: r, end: '\n', limit: limit}
-	first := bytes.IndexAny(head, "\r\n")
-	if first >= 0 && head[first] == '\r' && bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) {
-		l.end = '\r'
+	if firstLineEndsInCR(head) {
+		r = bufio.NewReader(&crReader{r: r})
 	}
-	return l
+	return &lineReader{r: r, limit: limit}
+}
+
+// firstLineEndsInCR looks outside quotes, since a cell's lines may end otherwise than the file's.
+func firstLineEndsInCR(head []byte) bool {
+	quoted := false
+	for i, b := range head {
+		if quoted = quoted != (b == '"'); !quoted && (b == '\r' || b == '\n') {
+			return !bytes.HasPrefix(bytes.TrimLeft(head[i:], "\r"), []byte("\n"))
+		}
+	}
+	return bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(head, '\n')
+}
+
+// A crReader turns CR and CRLF into LF.
+type crReader struct {
+	r    io.Reader
+	last byte
+}
+
+func (c *crReader) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	text := p[:0]
+	for _, b := range p[:n] {
+		if b == '\r' {
+			text = append(text, '\n')
+		} else if b != '\n' || c.last != '\r' {
+			text = append(text, b)
+		}
+		c.last = b
+	}
+	return len(text), err
 }
 
 // next returns a line without its end, or io.EOF.
 func (l *lineReader) next() (string, error) {
 	l.number++
-	line, err := l.r.ReadSlice(l.end)
+	line, err := l.r.ReadSlice('\n')
 	var parts []string
 	size := len(line)
 	for errors.Is(err, bufio.ErrBufferFull) {
@@ -36,7 +64,7 @@ func (l *lineReader) next() (string, error) {
 			return "", errRowTooLong(l.limit)
 		}
 		parts = append(parts, string(line))
-		line, err = l.r.ReadSlice(l.end)
+		line, err = l.r.ReadSlice('\n')
 		size += len(line)
 	}
 	if err != nil && (size == 0 || !errors.Is(err, io.EOF)) {

@@ -19,6 +19,7 @@ type recordReader struct {
 	fields []string
 	line   int // on which the record starts
 	size   int
+	stray  bool // a field starts with a quote that does not enclose it, and was taken as text
 }
 
 const quoteAdvice = `write a quote inside a field as "", or pass --no-quotes if no field is quoted`
@@ -26,7 +27,7 @@ const quoteAdvice = `write a quote inside a field as "", or pass --no-quotes if 
 // next reads a record into r.fields, or returns io.EOF.
 func (r *recordReader) next() error {
 	rest, err := r.lines.next()
-	r.fields, r.line, r.size = r.fields[:0], r.lines.number, len(rest)
+	r.fields, r.line, r.size, r.stray = r.fields[:0], r.lines.number, len(rest), false
 	for err == nil {
 		var field string
 		if field, rest, err = r.field(strings.TrimLeft(rest, " ")); err == nil {
@@ -42,19 +43,22 @@ func (r *recordReader) next() error {
 	return err
 }
 
-// spansWholeRows reports whether the record takes several lines, each of which
-// would have so many fields if quotes were text. Many programs write TSV so.
-func (r *recordReader) spansWholeRows(width int) bool {
-	if r.lines.number == r.line || width < 2 {
+// joinsWholeRows reports whether the record would be other rows, of least to most fields,
+// if its quotes were text. Many programs write TSV so. Some of those rows may be short.
+func (r *recordReader) joinsWholeRows(least, most int) bool {
+	if least < 2 || r.lines.number == r.line && len(r.fields) >= least {
 		return false
 	}
-	separator := string(rune(r.separator))
+	separator, rows := string(rune(r.separator)), 0
 	for line := range strings.SplitSeq(strings.Join(r.fields, separator), "\n") {
-		if strings.Count(line, separator) != width-1 {
+		switch n := strings.Count(line, separator) + 1; {
+		case n > most, n == 1 && line != "":
 			return false
+		case n >= least:
+			rows++
 		}
 	}
-	return true
+	return rows > 1 || rows == 1 && len(r.fields) < least
 }
 
 // field takes a field from the start of text. The rest is empty, or starts
@@ -70,6 +74,7 @@ func (r *recordReader) field(text string) (field, rest string, err error) {
 		case r.lines.number > first:
 			return "", "", fmt.Errorf("a quote opens a field, but the next one, on line %d, does not end it; %s", r.lines.number, quoteAdvice)
 		}
+		r.stray = true
 	}
 	end := strings.IndexByte(text, r.separator)
 	if end < 0 {
