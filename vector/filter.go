@@ -49,13 +49,31 @@ func (f *filter) allows(id int64) bool {
 	return f.deleted == nil || !f.deleted.Contains(uint64(id))
 }
 
-// appendAllowed appends where the allowed ones are among some ids. The filter must be sparse.
+// appendAllowed appends where the allowed ones are among some ascending ids. The filter must be sparse.
 func (f *filter) appendAllowed(rows []int32, ids []int64) []int32 {
-	bits := f.bits
-	for i, id := range ids {
-		if has(bits, uint64(id)) && f.allows(id) {
+	for i := nextSet(f.bits, ids, 0); i < len(ids); i = nextSet(f.bits, ids, i+1) {
+		if f.allows(ids[i]) {
 			rows = append(rows, int32(i))
 		}
 	}
 	return rows
+}
+
+// nextSet returns the first place, from i on, of an id whose bit is set, or else len(ids). Few
+// are, so it tests four at a time.
+func nextSet(bits []uint64, ids []int64, i int) int {
+	for ; i+4 <= len(ids); i += 4 {
+		four := (*[4]int64)(ids[i : i+4])
+		if uint64(four[3])/64 >= uint64(len(bits)) {
+			break
+		}
+		bit := func(id int64) uint64 { return bits[uint64(id)/64] >> (uint64(id) % 64) }
+		if (bit(four[0])|bit(four[1])|bit(four[2])|bit(four[3]))&1 != 0 {
+			break
+		}
+	}
+	for i < len(ids) && !has(bits, uint64(ids[i])) {
+		i++
+	}
+	return i
 }

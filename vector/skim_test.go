@@ -53,6 +53,33 @@ func TestSkimmingFindsWhatDecodingDoes(t *testing.T) {
 	})
 }
 
+// Hits show a wrong bound only where it happens to decide between two rows.
+func TestSkimmedBoundsHoldForEveryRow(t *testing.T) {
+	forEachIndex(t, func(t *testing.T, opts WriterOptions) {
+		for name, shape := range shapes {
+			data, queries := shaped(shape, 70, 5*len(name))
+			opts.Lists = 1
+			file := write(t, data, opts)
+			r, s := open(t, file), new(search)
+			bounds, err := r.listBounds(t.Context(), 0, new([]float32))
+			check(t, err)
+			_, at := r.directory[0].parts(r.header)
+			codes := slices.Grow(slices.Clone(file[r.directory[0].Offset+at:][:70*r.header.codeSize()]), skimPadding)
+			for i := range queries.rows() {
+				s.begin(queries.row(i), 1)
+				check(t, r.transform(s))
+				distance, slack, err := r.encoding.skim(s, stored{0, bounds, codes})
+				check(t, err)
+				for row, rough := range s.rough[:70] {
+					if within := rough <= distance(row)+slack; !within {
+						t.Fatalf("%s: row %d is at %v, but roughly at %v with a slack of %v", name, row, distance(row), rough, slack)
+					}
+				}
+			}
+		}
+	})
+}
+
 // A counter counts the reads of a local source.
 type counter struct {
 	io.ReaderAt
