@@ -53,7 +53,7 @@ func (c *chunk) sparsePage(h *header) (p *sparsePage, err error) {
 		start, p.levels.rest = 4+len(p.levels.rest), slices.Clone(p.levels.rest)
 	}
 	if !h.indexed() {
-		p.values = &plainValues{body: p.body, offsets: []int{start}}
+		p.values = newPlainValues(p.body, start)
 		return p, nil
 	}
 	p.indexes = new(hybrid)
@@ -78,7 +78,7 @@ func (c *chunk) sparseDictionary() (*plainValues, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.dictionary = &plainValues{body: body, offsets: []int{0}}
+		c.dictionary = newPlainValues(body, 0)
 	}
 	return c.dictionary, nil
 }
@@ -152,14 +152,24 @@ func (p *sparsePage) passIndexes(n int64) (int64, error) {
 
 // plainValues are values that stand one after another.
 type plainValues struct {
-	body    *prefix
-	offsets []int // of the first value, and of every byte array that has been reached
+	body  *prefix
+	marks []int // the offsets of the first value, and of every markStep-th byte array reached
+
+	last, offset int // the byte array that was read last, and where it starts
+}
+
+// markStep trades the walk to an earlier byte array for memory, of which an offset for every
+// value of a page would take megabytes.
+const markStep = 32
+
+func newPlainValues(body *prefix, start int) *plainValues {
+	return &plainValues{body: body, marks: []int{start}, offset: start}
 }
 
 func (p *plainValues) at(i int, kind parquet.Kind) (v parquet.Value, err error) {
 	var bytes []byte
 	if size := plainSizes[kind]; size > 0 {
-		bytes, err = p.body.bytes(p.offsets[0]+i*size, size)
+		bytes, err = p.body.bytes(p.marks[0]+i*size, size)
 	} else {
 		bytes, err = p.byteArray(i)
 	}
@@ -170,13 +180,16 @@ func (p *plainValues) at(i int, kind parquet.Kind) (v parquet.Value, err error) 
 }
 
 func (p *plainValues) byteArray(i int) ([]byte, error) {
-	for len(p.offsets) <= i {
-		last := p.offsets[len(p.offsets)-1]
-		value, err := p.body.byteArray(last)
-		if err != nil {
-			return nil, err
-		}
-		p.offsets = append(p.offsets, last+4+len(value))
+	if mark := min(i/markStep, len(p.marks)-1); i < p.last || mark*markStep > p.last {
+		p.last, p.offset = mark*markStep, p.marks[mark]
 	}
-	return p.body.byteArray(p.offsets[i])
+	for {
+		value, err := p.body.byteArray(p.offset)
+		if err != nil || p.last == i {
+			return value, err
+		}
+		if p.last, p.offset = p.last+1, p.offset+4+len(value); p.last == len(p.marks)*markStep {
+			p.marks = append(p.marks, p.offset)
+		}
+	}
 }
