@@ -37,7 +37,7 @@ func FuzzVectorIndex(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		var hits []vector.Hit
 		r, err := vector.Open(t.Context(), bytes.NewReader(file), int64(len(file)), vector.ReaderOptions{Cache: archive.NewCache(1 << 24)})
-		for i := 0; i < 3 && err == nil; i++ { // A list that is searched often is scanned in another way.
+		for i := 0; i < 4 && err == nil; i++ { // A list that is searched often is scanned in another way.
 			hits, err = r.Search(t.Context(), slices.Repeat([]float32{1}, r.Info().Dimension), vector.SearchOptions{Limit: 3, Probes: math.MaxInt})
 		}
 		if errors.Is(err, vector.ErrCorrupt) || errors.Is(err, vector.ErrFormat) || errors.Is(err, errors.ErrUnsupported) {

@@ -32,6 +32,7 @@ type VectorOptions struct {
 type VectorIndex struct {
 	table    *Table
 	column   *tablefile.Field
+	kind     vector.Type // "" if it has no index
 	cache    *archive.Cache
 	entries  []*tablefile.IndexEntry
 	indexed  *roaring64.Bitmap // the live rows that the entries can answer for
@@ -61,11 +62,10 @@ func (x *VectorIndex) load(ctx context.Context, opts VectorOptions) (err error) 
 	if x.column, err = t.vectorColumn(opts.Column); err != nil {
 		return err
 	}
-	kind, err := t.vectorType(x.column)
-	if err != nil {
+	if x.kind, err = t.vectorType(x.column); err != nil {
 		return err
 	}
-	rows, err := t.divide(ctx, x.column, t.indexFiles(x.column, string(kind)))
+	rows, err := t.divide(ctx, x.column, t.indexFiles(x.column, string(x.kind)))
 	if err != nil {
 		return err
 	}
@@ -73,9 +73,9 @@ func (x *VectorIndex) load(ctx context.Context, opts VectorOptions) (err error) 
 	x.coverage = Coverage{Column: x.column.Name, Files: len(x.entries), Reindexed: int64(rows.doubtful.GetCardinality())}
 	if mode == Fast {
 		x.coverage.Unsearched = int64(rows.unindexed.GetCardinality())
-		return x.indexInMemory(ctx, kind, rows.doubtful)
+		return x.indexInMemory(ctx, rows.doubtful)
 	}
-	return x.indexInMemory(ctx, kind, roaring64.Or(rows.doubtful, rows.unindexed))
+	return x.indexInMemory(ctx, roaring64.Or(rows.doubtful, rows.unindexed))
 }
 
 func (t *Table) vectorColumn(name string) (*tablefile.Field, error) {
@@ -115,8 +115,9 @@ func (t *Table) vectorType(column *tablefile.Field) (kind vector.Type, err error
 	return "", err
 }
 
-// unnamedMetric scores a column that has no index, if the table's options do not say how.
-const unnamedMetric = vector.InnerProduct
+// unnamedMetric scores a column that has no index, if the table's options do not say how. As in
+// Paimon, it is not an index's default.
+const unnamedMetric = vector.L2
 
 // metricWithoutIndex looks where Paimon does for a column that has no index: at the metric that
 // the table sets for the column, or for everything, or else at the only one that it names.
@@ -157,13 +158,13 @@ func (t *Table) withVectors(ctx context.Context, e *tablefile.IndexEntry, cache 
 	return blameFile(location, err)
 }
 
-func (x *VectorIndex) indexInMemory(ctx context.Context, kind vector.Type, rows *roaring64.Bitmap) error {
+func (x *VectorIndex) indexInMemory(ctx context.Context, rows *roaring64.Bitmap) error {
 	if rows.IsEmpty() {
 		return nil
 	}
 	opts := vector.WriterOptions{Metric: x.table.metricWithoutIndex(x.column), Lists: 1}
-	if kind != "" {
-		err := x.table.withVectors(ctx, x.table.vectorFile(x.column, kind), x.cache, func(r *vector.Reader) error {
+	if x.kind != "" {
+		err := x.table.withVectors(ctx, x.table.vectorFile(x.column, x.kind), x.cache, func(r *vector.Reader) error {
 			opts.Metric, opts.Dimension = r.Info().Metric, r.Info().Dimension
 			return nil
 		})

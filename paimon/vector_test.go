@@ -135,15 +135,24 @@ func TestTheMetricOfAnIndexWinsOverTheTables(t *testing.T) {
 	wantEqual(t, must(f.vectors(Fast).Search(ctx, []float32{1, 1}, vector.SearchOptions{})), "[{2 3} {1 2} {0 1}]")
 }
 
+func TestUnindexedRowsRankFairlyBesideQuantizedCosines(t *testing.T) {
+	f := vectorFixture(t)
+	f.appendVectors([]float32{4, 3}, []float32{0, 1})
+	must(f.indexVectors(vector.PQ, map[string]string{"metric": "cosine"}))
+	f.appendVectors([]float32{1, 1})
+	hits := must(f.vectors(Full).Search(ctx, []float32{1, 0}, vector.SearchOptions{}))
+	wantEqual(t, []int64{hits[0].RowID, hits[1].RowID, hits[2].RowID}, "[0 2 1]") // cosines of 0.8, 0.71 and 0
+}
+
 func TestTheMetricOfAColumnWithNoIndex(t *testing.T) {
 	hits := map[vector.Metric]string{vector.L2: "[{0 0.2}]", vector.InnerProduct: "[{0 3}]", vector.Cosine: "[{0 1}]"}
 	for _, c := range []struct {
 		options map[string]string
 		want    vector.Metric
 	}{
-		{nil, unnamedMetric},
+		{nil, vector.L2},
 		{map[string]string{"ivf-pq.metric": "Cosine"}, vector.Cosine},
-		{map[string]string{"ivf-flat.metric": "cosine", "ivf-sq.distance.metric": "l2"}, unnamedMetric},
+		{map[string]string{"ivf-flat.metric": "cosine", "ivf-sq.distance.metric": "inner_product"}, vector.L2},
 		{map[string]string{"ivf-flat.metric": "cosine", "fields.emb.metric": "l2"}, vector.L2},
 	} {
 		f := vectorFixture(t)

@@ -30,7 +30,7 @@ func (x *VectorIndex) Search(ctx context.Context, near []float32, opts vector.Se
 		case i < len(x.entries):
 			found[i], err = x.searchFile(ctx, x.entries[i], near, opts)
 		case x.rest != nil:
-			found[i], err = searchVectors(ctx, x.rest, span{0, tablefile.MaxRowID}, near, opts)
+			found[i], err = x.searchRest(ctx, near, opts)
 		}
 		return err
 	})
@@ -74,6 +74,17 @@ func (x *VectorIndex) searchFile(ctx context.Context, e *tablefile.IndexEntry, n
 		found, err = searchVectors(ctx, r, rows, near, opts)
 		return err
 	})
+	return found, err
+}
+
+// searchRest scores the rows that no index file answers for, on the scale of those that one does.
+func (x *VectorIndex) searchRest(ctx context.Context, near []float32, opts vector.SearchOptions) (nearest, error) {
+	found, err := searchVectors(ctx, x.rest, span{0, tablefile.MaxRowID}, near, opts)
+	if x.kind == vector.PQ && found.metric == vector.Cosine {
+		for i := range found.hits {
+			found.hits[i].Score = 2*found.hits[i].Score - 1 // 1 less the squared distance of unit vectors
+		}
+	}
 	return found, err
 }
 
