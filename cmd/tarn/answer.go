@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"reflect"
+	"slices"
 	"time"
 
 	"github.com/tarn/tarn/engine"
@@ -16,6 +19,7 @@ type answer struct {
 	*searchCommand
 	start   time.Time
 	index   searchable
+	unlike  []analyzed // archives whose options are not the index's
 	query   query.Query
 	printed bool // so it is too late to start again
 }
@@ -43,6 +47,16 @@ func (a *answer) readQuery(text string) error {
 	q, remarks, err := parseQuery(text, a.column, a.index)
 	if err != nil {
 		return err
+	}
+	for _, other := range a.unlike {
+		its, itsRemarks, err := parseQuery(text, a.column, other)
+		if err != nil {
+			return err
+		}
+		if !reflect.DeepEqual(its, q) {
+			return errors.New("the archives have different options, and so read this query in different ways; search them one at a time, or write the query as JSON")
+		}
+		remarks = slices.DeleteFunc(remarks, func(remark string) bool { return !slices.Contains(itsRemarks, remark) })
 	}
 	a.query = q
 	for _, remark := range remarks {

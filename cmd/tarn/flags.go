@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -16,12 +17,18 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tarn/tarn/internal/input"
+	"github.com/tarn/tarn/storage"
 )
 
 // A usageError is a fault in the command line, rather than in what it names.
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// withoutSecrets is for an error that may quote the command line, as those of cobra and pflag do.
+func withoutSecrets(err error) error {
+	return errors.New(regexp.MustCompile(`(\\.|[^\s"])+`).ReplaceAllStringFunc(err.Error(), storage.Redact))
+}
 
 // takes checks the number of arguments, and shows them if it is wrong.
 func takes(least, most int) cobra.PositionalArgs {
@@ -36,24 +43,27 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// guardFlag makes a flag that names one thing refuse a second, and an empty name such as
-// an unset variable gives. Either slip would silently lift a filter.
+// guardFlag makes a flag refuse an empty name, such as an unset variable gives, and a second
+// name if it takes one. Either slip would silently lift a filter, or take in every column.
 func guardFlag(flag *pflag.Flag) {
-	if flag.Value.Type() == "string" {
-		flag.Value = &oneName{Value: flag.Value}
+	switch flag.Value.Type() {
+	case "string":
+		flag.Value = &guardedNames{Value: flag.Value, one: true}
+	case "stringSlice":
+		flag.Value, flag.DefValue = &guardedNames{Value: flag.Value}, "" // or the help would show "[]"
 	}
 }
 
-type oneName struct {
+type guardedNames struct {
 	pflag.Value
-	given bool
+	one, given bool
 }
 
-func (n *oneName) Set(text string) error {
+func (n *guardedNames) Set(text string) error {
 	switch {
 	case text == "":
 		return errors.New("it is empty")
-	case n.given && text != n.String():
+	case n.one && n.given && text != n.String():
 		return fmt.Errorf("the flag takes one value, and already has %q", n.String())
 	}
 	n.given = true

@@ -61,7 +61,7 @@ func run(args []string) int {
 		interrupted.raise()
 		return exitInterrupted
 	case !started, errors.As(err, new(usageError)):
-		c.Error(err)
+		c.Error(withoutSecrets(err))
 		c.Remark("Run '%s --help' for usage.", cmd.CommandPath())
 		return exitUsage
 	}

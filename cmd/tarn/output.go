@@ -35,13 +35,24 @@ func createOutput(ctx context.Context, c *console.Console, location string, inpu
 		return nil, usagef("an archive is not for a terminal: name a file with -o, or redirect the output")
 	case location == stdout:
 		return streamOutput{os.Stdout}, nil
-	case slices.ContainsFunc(inputs, func(in string) bool { return input.Same(in, location) }):
+	case slices.ContainsFunc(inputs, func(in string) bool { return reads(in, location) }):
 		return nil, fmt.Errorf("%s is an input, so it is not replaced; choose another name for -o", storage.Redact(location))
 	}
 	if err := checkReplaceable(ctx, location); err != nil {
 		return nil, err
 	}
 	return storage.Create(ctx, location)
+}
+
+// reads reports whether an input is the file at a location, perhaps by the shell's "<".
+func reads(in, location string) bool {
+	if in != input.Stdin {
+		return input.Same(in, location)
+	}
+	path, _ := storage.LocalPath(location)
+	file, _ := os.Stat(path)
+	stdin, _ := os.Stdin.Stat()
+	return os.SameFile(stdin, file)
 }
 
 // checkReplaceable allows an empty file too, such as mktemp makes.

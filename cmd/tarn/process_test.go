@@ -115,18 +115,20 @@ func TestAColdSearchReadsTheManifestOnceAndOpensNoShardTwice(t *testing.T) {
 
 func TestASearchThatARebuildOvertakesStartsAgain(t *testing.T) {
 	t.Chdir(t.TempDir())
-	build := func(lines string) { tarn(t, lines, "index", "-", "-o", "index", "--rows-per-shard", "1") }
-	build("old lake\nold lake\n")
-	rebuild := sync.OnceFunc(func() { build("new lake\n") })
-	url := serve(t, func(name string) {
-		if strings.HasPrefix(name, "shard-") {
-			rebuild()
+	build := func(lines string) { tarn(t, lines, "index", "-", "-o", "index", "--rows-per-shard", "50000") }
+	for _, overtaken := range []int{2, 3} { // after the manifest, and after the shard's head
+		build(randomLines(50_000))
+		requests := 0
+		url := serve(t, func(string) {
+			if requests++; requests == overtaken {
+				build("new lake\n")
+			}
+		})
+		got, _ := tarn(t, "", "search", "lake", url+"/index/", "--json")
+		var hit struct{ Row struct{ Text string } }
+		if err := json.Unmarshal([]byte(got), &hit); err != nil || hit.Row.Text != "new lake" {
+			t.Errorf("at request %d: got %s, %v", overtaken, got, err)
 		}
-	})
-	got, _ := tarn(t, "", "search", "lake", url+"/index/", "--json")
-	var hit struct{ Row struct{ Text string } }
-	if err := json.Unmarshal([]byte(got), &hit); err != nil || hit.Row.Text != "new lake" {
-		t.Errorf("got %s, %v", got, err)
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/tarn/tarn/internal/console"
 	"github.com/tarn/tarn/internal/input"
 	"github.com/tarn/tarn/query"
+	"github.com/tarn/tarn/storage"
 )
 
 type searchCommand struct {
@@ -170,10 +171,12 @@ func (s *searchCommand) attempt(ctx context.Context, text string, locations []st
 	case s.table.given(), s.hybrid.query != nil:
 		return false, usagef("--where, --mode, --select, --partition, --snapshot, --tag and --vector are for a SOURCE that is a Paimon table")
 	}
-	if a.index, err = o.openSearchable(ctx, allShards(sources), s.options.PreFilter, s.nativeScores); err == nil {
+	archives, err := o.openSearchable(ctx, allShards(sources), s.options.PreFilter, s.nativeScores)
+	if err == nil {
+		a.index, a.unlike = archives, archives.unlike
 		err = a.run(ctx, text)
 	}
-	return errors.Is(err, fs.ErrNotExist) && !a.printed, err
+	return (errors.Is(err, fs.ErrNotExist) || errors.Is(err, storage.ErrChanged)) && !a.printed, err
 }
 
 func (s *searchCommand) checkFlags(locations []string) error {

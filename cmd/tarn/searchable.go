@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -32,8 +33,9 @@ type spanFinder func(field, text string) []highlight.Span
 // searchedArchives are some shards, ready to be searched as one.
 type searchedArchives struct {
 	*engine.Shards
-	// The first shard stands for them all in reading a query and laying out hits.
+	// The first shard that has rows stands for them all in reading a query and laying out hits.
 	analyzed
+	unlike []analyzed // one for each other set of options
 	stored []string
 	count  int
 }
@@ -56,10 +58,10 @@ func (a searchedArchives) SpanFinder(ctx context.Context, q query.Query) (spanFi
 
 // openSearchable opens, all at once, the shards that can stay open for a search
 // and then for its rows and highlights. The engine opens the rest as it goes.
-func (o *opener) openSearchable(ctx context.Context, shards []engine.Shard, allowed *roaring64.Bitmap, nativeScores bool) (searchable, error) {
+func (o *opener) openSearchable(ctx context.Context, shards []engine.Shard, allowed *roaring64.Bitmap, nativeScores bool) (searchedArchives, error) {
 	opts := engine.ShardOptions{SharedStatistics: !nativeScores}
 	if _, err := engine.NewShards(shards, opts); err != nil {
-		return nil, fmt.Errorf("%w; index with --first-id, or merge with --shift-ids", err)
+		return searchedArchives{}, fmt.Errorf("%w; index with --first-id, or merge with --shift-ids", err)
 	}
 	if nativeScores && allowed != nil {
 		shards = leaveOutExcluded(shards, allowed)
@@ -68,17 +70,29 @@ func (o *opener) openSearchable(ctx context.Context, shards []engine.Shard, allo
 	for i, shard := range pointers(shards) {
 		if !isLocal(shard.Name) {
 			opts.Parallel = shardsAtOnce
-		} else if i >= maxOpenFiles {
+		} else if i >= maxOpenFiles && !nativeScores { // under which the options of any may differ
 			continue
 		}
 		early = append(early, shard)
 	}
 	readers, err := inParallel(ctx, early, o.head)
 	if err != nil {
-		return nil, err
+		return searchedArchives{}, err
 	}
+	first := readers[max(slices.IndexFunc(readers, func(r *engine.Reader) bool { return r.Info().Rows > 0 }), 0)]
 	set, err := engine.NewShards(shards, opts)
-	return searchedArchives{set, readers[0], readers[0].Info().Stored, len(shards)}, err
+	return searchedArchives{set, first, unlike(first, readers), first.Info().Stored, len(shards)}, err
+}
+
+func unlike(first *engine.Reader, readers []*engine.Reader) (others []analyzed) {
+	seen := []map[string]string{first.Options().Map()}
+	for _, r := range readers {
+		options := r.Options().Map()
+		if r.Info().Rows > 0 && !slices.ContainsFunc(seen, func(known map[string]string) bool { return maps.Equal(known, options) }) {
+			seen, others = append(seen, options), append(others, r)
+		}
+	}
+	return others
 }
 
 // leaveOutExcluded keeps the shards that hold an allowed id or, so that the

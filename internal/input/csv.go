@@ -29,7 +29,7 @@ func (s *scan) readCSV(f *file, text *bufio.Reader, head []byte, format Format) 
 		return err
 	}
 	t := csvReader{scan: s, layout: layout, name: f.name}
-	t.records = recordReader{lines: newLineReader(text, head, s.maxRow), separator: t.separator, noQuotes: s.opts.NoQuotes, line: 1}
+	t.records = newRecordReader(text, head, t.separator, s.opts.NoQuotes, s.maxRow)
 	s.atLines(f, func() int { return t.records.line })
 	if err := t.records.lines.skipTo(t.headerLine); err != nil {
 		return ignoreEOF(err)

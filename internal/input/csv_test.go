@@ -22,6 +22,8 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"a comma in a name":    "id;title;price, net;tax\n1;lake, small\n2;hill;2\n",
 		"CR, and then LF":      "id,title\r1,\"lake, small\"\n2,hill\n",
 		"CR, and LF in quotes": "id,title,\"net\nprice\"\r1,\"lake, small\",\"1\n2\"\r2,hill,\"3\n4\"\r",
+		"CRLF, then a column":  "id,title\r,n\n1,\"lake, small\"\r,3\n2,hill\r,4\n",
+		"CR, then a gap":       "n,id,title\r,1,\"lake, small\"\r,2,hill\r",
 		"a data frame's ids":   ",id,title\n0,1.0,\"lake, small\"\n1,2.0,hill\n",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -7,9 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tarn/tarn/internal/shardset"
 	"github.com/tarn/tarn/paimon"
 	"github.com/tarn/tarn/storage"
 )
@@ -107,6 +109,7 @@ func (in *Input) walk(ctx context.Context, folder string) (files []*file, err er
 	for _, entry := range entries {
 		switch location := storage.Join(folder, entry.Name); {
 		case strings.HasPrefix(entry.Name, "."):
+		case entry.Name == shardset.ManifestName && Same(folder, in.opts.Skip):
 		case !entry.Folder:
 			if entry.Size > 0 || !IsPipe(location) {
 				files = append(files, newFile(location, entry.Size))
@@ -129,8 +132,11 @@ func Same(a, b string) bool {
 	if infoA, infoB := localInfo(a, os.Stat), localInfo(b, os.Stat); infoA != nil && infoB != nil {
 		return os.SameFile(infoA, infoB)
 	}
-	return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/")
+	plain := func(url string) string { return s3Scheme.ReplaceAllString(strings.TrimSuffix(url, "/"), "s3://") }
+	return plain(a) == plain(b)
 }
+
+var s3Scheme = regexp.MustCompile(`(?i)^(s3a?|oss)://`)
 
 // IsPipe reports whether a location can be read only once, from front to back,
 // as a socket or a device also can.

@@ -47,3 +47,16 @@ func TestAFolderOfTablesIsReadAsTablesOnRequest(t *testing.T) {
 	read(t.Context(), Options{Format: JSONLines}, maxRowBytes, "parts").wantRows(t, "t=a", "t=b")
 	read(t.Context(), Options{Format: CSV}, maxRowBytes, "parts").wantError(t, "parts: the folder has no csv files")
 }
+
+func TestShardsThatAreBuiltInTheirInputAreNoPartOfIt(t *testing.T) {
+	inFolder(t, map[string]string{"parts/0.json": `{"t": "a"}`, "parts/tarn-shards.json": `{"shards": [{"name": "b"}]}`})
+	read(t.Context(), Options{Format: JSONLines, Skip: "parts/"}, maxRowBytes, "parts").wantRows(t, "t=a")
+}
+
+func TestOneObjectHasSeveralURLs(t *testing.T) {
+	for other, want := range map[string]bool{"s3a://b/a": true, "S3://b/a/": true, "oss://b/a": true, "s3://b/A": false, "hdfs://b/a": false} {
+		if Same("s3://b/a", other) != want {
+			t.Errorf("%s: want %v", other, want)
+		}
+	}
+}

@@ -106,7 +106,7 @@ func (s *scan) readFile(ctx context.Context, f *file) error {
 	case CSV, TSV:
 		return s.readCSV(f, text, head, format)
 	case Lines:
-		return s.readLines(f, newLineReader(text, head, s.maxRow))
+		return s.readLines(f, text, head)
 	case Parquet:
 		return s.readParquetStream(ctx, f, text)
 	}

@@ -40,7 +40,7 @@ type Options struct {
 
 	Table paimon.OpenOptions // the part of a Paimon table to read
 
-	Skip    string       // a folder to pass over, where it lies inside another
+	Skip    string       // a folder of shards: to pass over where it lies inside another, and else its manifest
 	Stdin   io.Reader    // what the path "-" means
 	TempDir string       // for Parquet that can only be read front to back
 	Remark  func(string) // hears, once each, of what was skipped or assumed

@@ -154,6 +154,9 @@ func TestABlankLineIsANull(t *testing.T) {
 func TestTheFirstLineSaysWhetherCREndsALine(t *testing.T) {
 	readOne(t, "a.txt", "a\rb\rc\rd\r\ne\nf", Options{}).wantRows(t, "text=a", "text=b", "text=c", "text=d", "text=e", "text=f")
 	readOne(t, "a.txt", "a\r\n1%\r2%\r3%\r4%\r\n", Options{}).wantRows(t, "text=a", "text=1%\r2%\r3%\r4%")
+	readOne(t, "a.txt", "5\"\nb\n6\" 1%\r2%\n", Options{}).wantRows(t, `text=5"`, "text=b", "text=6\" 1%\r2%")
+	readOne(t, "a.txt", "5\"\rb\r\n", Options{}).wantRows(t, `text=5"`, "text=b")
+	readOne(t, "a.txt", "1%\r2%\ndone\n", Options{}).wantRemark(t, "a.txt: a bare CR ends a line")
 }
 
 func TestACutCompressedFileIsAnError(t *testing.T) {

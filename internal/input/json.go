@@ -127,6 +127,7 @@ func (j *jsonReader) readWhole(d *jsontext.Decoder, c *column) error {
 func (j *jsonReader) readValue(d *jsontext.Decoder, c *column, keep bool) error {
 	kind := d.PeekKind()
 	if kind == '{' && keep && c.stored && !c.id && len(j.opts.Text) == 0 { // in a column that holds text elsewhere
+		j.remark("the column %q holds objects as well as text; since it is stored, they are indexed as written, keys and all", c.name.text)
 		return j.readWhole(d, c)
 	}
 	if kind == '{' || kind == '[' {

@@ -56,3 +56,7 @@ func TestRowsInsideOneObjectArePointedOut(t *testing.T) {
 		readOne(t, "a.json", content, Options{}).wantRemark(t, "a.json: the whole file is one object")
 	}
 }
+
+func TestAnObjectThatIsIndexedWholeIsPointedOut(t *testing.T) {
+	readOne(t, "a.jsonl", `{"at": "a"} {"at": {"x": 1}}`, Options{Store: []string{"at"}}).wantRemark(t, "keys and all")
+}

@@ -8,6 +8,8 @@ import (
 	"strings"
 )
 
+const usualSeparators = ",\t;|"
+
 // A layout is how a CSV or TSV file is set out.
 type layout struct {
 	separator  byte
@@ -25,7 +27,7 @@ type sampled struct {
 
 // findLayout works out from a file's head whatever the options leave open.
 func (s *scan) findLayout(head []byte, format Format) (layout, error) {
-	separators := []byte(",\t;|")
+	separators := []byte(usualSeparators)
 	if format == TSV {
 		separators = []byte("\t,;|")
 	}
@@ -83,7 +85,7 @@ func (s *scan) findLayout(head []byte, format Format) (layout, error) {
 // sample returns the first records from firstLine on, starting with one that is not blank.
 func (s *scan) sample(head []byte, separator byte, firstLine int) []sampled {
 	const enough = 100
-	r := recordReader{lines: newLineReader(bufio.NewReader(bytes.NewReader(head)), head, len(head)), separator: separator, noQuotes: s.opts.NoQuotes}
+	r := newRecordReader(bufio.NewReader(bytes.NewReader(head)), head, separator, s.opts.NoQuotes, len(head))
 	var records []sampled
 	for err := r.lines.skipTo(firstLine); err == nil && len(records) < enough; {
 		if err = r.next(); err == nil && (len(records) > 0 || filled(r.fields) > 0) {

@@ -15,22 +15,16 @@ type lineReader struct {
 	number int // of the line last returned, from 1
 }
 
-func newLineReader(r *bufio.Reader, head []byte, limit int) *lineReader {
-	if firstLineEndsInCR(head) {
+func newLineReader(r *bufio.Reader, endAtCR bool, limit int) *lineReader {
+	if endAtCR {
 		r = bufio.NewReader(&crReader{r: r})
 	}
 	return &lineReader{r: r, limit: limit}
 }
 
-// firstLineEndsInCR looks outside quotes, since a cell's lines may end otherwise than the file's.
 func firstLineEndsInCR(head []byte) bool {
-	quoted := false
-	for i, b := range head {
-		if quoted = quoted != (b == '"'); !quoted && (b == '\r' || b == '\n') {
-			return !bytes.HasPrefix(bytes.TrimLeft(head[i:], "\r"), []byte("\n"))
-		}
-	}
-	return bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(head, '\n')
+	end := bytes.IndexAny(head, "\r\n")
+	return end >= 0 && !bytes.HasPrefix(bytes.TrimLeft(head[end:], "\r"), []byte("\n"))
 }
 
 // A crReader turns CR and CRLF into LF.
@@ -90,11 +84,16 @@ func (l *lineReader) skipTo(number int) (err error) {
 
 // readLines makes a row of each line. A blank one is a null, so that row ids
 // keep step with line numbers.
-func (s *scan) readLines(f *file, lines *lineReader) error {
+func (s *scan) readLines(f *file, text *bufio.Reader, head []byte) error {
 	columns, err := s.declareText("text")
 	if err != nil || s.surveying {
 		return err
 	}
+	endAtCR := firstLineEndsInCR(head)
+	if endAtCR && bytes.ContainsRune(head, '\n') {
+		s.remark("%s: a bare CR ends a line, as it does the first, so row ids may run ahead of a count of LFs", f.name)
+	}
+	lines := newLineReader(text, endAtCR, s.maxRow)
 	s.atLines(f, func() int { return lines.number })
 	for {
 		line, err := lines.next()

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +22,25 @@ type recordReader struct {
 	line   int // on which the record starts
 	size   int
 	stray  bool // a field starts with a quote that does not enclose it, and was taken as text
+}
+
+func newRecordReader(text *bufio.Reader, head []byte, separator byte, noQuotes bool, limit int) recordReader {
+	lines := newLineReader(text, firstRecordEndsInCR(head, noQuotes), limit)
+	return recordReader{lines: lines, separator: separator, noQuotes: noQuotes, line: 1}
+}
+
+// firstRecordEndsInCR looks outside quotes, since a cell's lines may end otherwise than the file's.
+// A CR before a separator says nothing: awk and paste leave one when they add columns to lines in CRLF.
+func firstRecordEndsInCR(head []byte, noQuotes bool) bool {
+	quoted := false
+	for i, b := range head {
+		quoted = quoted != (b == '"' && !noQuotes)
+		beforeSeparator := i+1 < len(head) && strings.IndexByte(usualSeparators, head[i+1]) >= 0
+		if !quoted && (b == '\n' || b == '\r' && !beforeSeparator) {
+			return firstLineEndsInCR(head[i:])
+		}
+	}
+	return bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(head, '\n')
 }
 
 const quoteAdvice = `write a quote inside a field as "", or pass --no-quotes if no field is quoted`
@@ -67,7 +88,7 @@ func (r *recordReader) field(text string) (field, rest string, err error) {
 	if strings.HasPrefix(text, `"`) && !r.noQuotes {
 		first := r.lines.number
 		field, rest, err = r.quoted(text[1:])
-		rest = strings.TrimLeft(rest, " ")
+		rest = strings.TrimPrefix(strings.TrimLeft(rest, " "), "\r")
 		switch {
 		case err != nil || rest == "" || rest[0] == r.separator:
 			return field, rest, err
@@ -80,7 +101,7 @@ func (r *recordReader) field(text string) (field, rest string, err error) {
 	if end < 0 {
 		end = len(text)
 	}
-	return strings.TrimRight(text[:end], " "), text[end:], nil
+	return strings.TrimRight(strings.TrimSuffix(text[:end], "\r"), " "), text[end:], nil
 }
 
 // quoted reads up to the closing quote, over as many lines as it takes.

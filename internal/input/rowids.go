@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -77,7 +76,7 @@ func (s *scan) readIDLines(f *file, text *bufio.Reader) (*roaring64.Bitmap, erro
 	if isBinary(head) {
 		return nil, errors.New("this is a binary file; the name of a Roaring bitmap must end in .roaring")
 	}
-	lines := newLineReader(text, head, s.maxRow)
+	lines := newLineReader(text, firstLineEndsInCR(head), s.maxRow)
 	s.atLines(f, func() int { return lines.number })
 	ids, batch := roaring64.New(), make([]uint64, 0, 4096)
 	for {
@@ -107,21 +106,15 @@ func readBitmap(r io.Reader) (*roaring64.Bitmap, error) {
 	if err != nil {
 		return nil, err
 	}
-	const notBitmap = "this is not a portable 64-bit Roaring bitmap"
-	// The library allocates for the leading count of buckets before it reads any.
-	const smallestBucket = 12
-	if len(data) < 8 || binary.LittleEndian.Uint64(data) > uint64(len(data)/smallestBucket) {
-		return nil, errors.New(notBitmap)
-	}
 	ids, rest := roaring64.New(), bytes.NewReader(data)
-	if _, err = ids.ReadFrom(rest); err == nil {
+	if _, err = ids.ReadPortableFrom(rest); err == nil {
 		err = ids.Validate()
 	}
 	if err == nil && rest.Len() > 0 {
 		err = errors.New("bytes follow its end")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", notBitmap, err)
+		return nil, fmt.Errorf("this is not a portable 64-bit Roaring bitmap: %w", err)
 	}
 	return ids, nil
 }

@@ -15,12 +15,15 @@ func TestRowIDsFromLinesOrABitmap(t *testing.T) {
 		t.Fatal(err)
 	}
 	const lines = "\ufeffRow ID\r\n\"7\"\r\n\r\n 0 \r\n1152921504606846976"
+	// A bucket may be empty, once its ids have been removed.
+	emptyBucket := "\x03" + string(bitmap[1:]) + "\xff\xff\xff\x7f" + "\x3a\x30\x00\x00\x00\x00\x00\x00"
 	inFolder(t, map[string]string{
-		"ids.txt": lines, "ids.gz": gzipped(lines), "ids.roaring": string(bitmap),
+		"gap.roaring": emptyBucket,
+		"ids.txt":     lines, "ids.gz": gzipped(lines), "ids.roaring": string(bitmap),
 		"words.txt": "1\ntwo\n", "thousands.txt": "1.0\n2.000\n", "float.txt": "9007199254740992.0",
 		"bitmap.bin": string(bitmap), "cut.roaring": string(bitmap[:len(bitmap)-1]), "text.roaring": lines,
 	})
-	for _, name := range []string{"ids.txt", "ids.gz", "ids.roaring", "-"} {
+	for _, name := range []string{"ids.txt", "ids.gz", "ids.roaring", "gap.roaring", "-"} {
 		if ids, err := ReadRowIDs(t.Context(), name, strings.NewReader(lines)); err != nil || !slices.Equal(ids.ToArray(), want) {
 			t.Errorf("%s: got %v, %v", name, ids, err)
 		}

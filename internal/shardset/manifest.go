@@ -18,8 +18,10 @@ import (
 	"github.com/tarn/tarn/storage"
 )
 
+// ManifestName is the name of the file that lists a folder's shards.
+const ManifestName = "tarn-shards.json"
+
 const (
-	manifestName     = "tarn-shards.json"
 	version          = 1
 	maxManifestBytes = 64 << 20 // half a million shards
 )
@@ -28,6 +30,13 @@ const (
 type Shard struct {
 	Name string `json:"name"`
 	Span
+}
+
+// UnmarshalJSON does not take a shard that lacks "rows" for an empty one, which no search would open.
+func (s *Shard) UnmarshalJSON(data []byte) error {
+	type plain Shard
+	s.Rows = -1
+	return json.Unmarshal(data, (*plain)(s))
 }
 
 // A Span says which rows an archive holds. With no rows, the ids mean nothing.
@@ -64,7 +73,7 @@ func checksum(shards []Shard) uint32 {
 // ReadManifest returns a folder's shards in order of row id, in one request.
 // The error matches fs.ErrNotExist if the folder has no manifest.
 func ReadManifest(ctx context.Context, folder string) ([]Shard, error) {
-	location := storage.Join(folder, manifestName)
+	location := storage.Join(folder, ManifestName)
 	r, err := storage.Stream(ctx, location)
 	if err != nil {
 		return nil, err
@@ -105,8 +114,10 @@ func (m manifest) check() error {
 		// A rebuild removes what the old manifest names.
 		case !isArchiveName(s.Name) || strings.ContainsAny(s.Name, `/\`):
 			return fmt.Errorf("%q is not the name of a %s file in the folder", s.Name, extension)
+		case s.Rows < 0:
+			return fmt.Errorf(`%q needs "rows", of 0 or more`, s.Name)
 		case s.Rows == 0:
-		case s.Rows < 0 || s.First <= last || s.Last < s.First:
+		case s.First <= last || s.Last < s.First:
 			return fmt.Errorf("the row ids of %q, %d to %d, do not follow those before them", s.Name, s.First, s.Last)
 		default:
 			last = s.Last
@@ -120,7 +131,7 @@ func writeManifest(ctx context.Context, folder string, shards []Shard) error {
 	if err := m.check(); err != nil {
 		return fmt.Errorf("the manifest cannot be written: %w", err)
 	}
-	w, err := storage.Create(ctx, storage.Join(folder, manifestName))
+	w, err := storage.Create(ctx, storage.Join(folder, ManifestName))
 	if err != nil {
 		return err
 	}

@@ -59,9 +59,9 @@ func LooseArchives(ctx context.Context, folder string) ([]string, error) {
 	case err != nil:
 		return nil, err
 	case len(built) > 0:
-		return nil, fmt.Errorf("%s has shards but no %s, so their build has not finished", name, manifestName)
+		return nil, fmt.Errorf("%s has shards but no %s, so their build has not finished", name, ManifestName)
 	case len(loose) == 0:
-		return nil, fmt.Errorf("%s is a folder with no %s and no %s files", name, manifestName, extension)
+		return nil, fmt.Errorf("%s is a folder with no %s and no %s files", name, ManifestName, extension)
 	}
 	return loose, nil
 }

@@ -111,7 +111,7 @@ func TestABuildNeitherHidesNorReplacesOtherFiles(t *testing.T) {
 	wantError(t, err, "would hide")
 	_, err = NewBuilder(t.Context(), filepath.Join(folder, "a.tarn"))
 	wantError(t, err, "is a file")
-	_, err = NewBuilder(t.Context(), folderWith(t, manifestName, "my notes"))
+	_, err = NewBuilder(t.Context(), folderWith(t, ManifestName, "my notes"))
 	wantError(t, err, "cannot be read as a manifest")
 }
 
@@ -123,9 +123,10 @@ func TestBadManifestsAreRefused(t *testing.T) {
 		`{"version": 1}`:                                          "it lists no shards",
 		`{"version": 1, "shards": [{"name": "b/../../a.tarn"}]}`:  "is not the name",
 		`{"version": 1, "shards": [{"name": "notes.txt"}]}`:       "is not the name",
+		`{"version": 1, "shards": [{"name": "a.tarn"}]}`:          `"a.tarn" needs "rows"`,
 		`{"version": 1, "shards": [` + shard + "," + shard + "]}": "do not follow",
 	} {
-		_, err := ReadManifest(t.Context(), folderWith(t, manifestName, content))
+		_, err := ReadManifest(t.Context(), folderWith(t, ManifestName, content))
 		wantError(t, err, want)
 	}
 }
