@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -27,7 +28,13 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // withoutSecrets is for an error that may quote the command line, as those of cobra and pflag do.
 func withoutSecrets(err error) error {
-	return errors.New(regexp.MustCompile(`(\\.|[^\s"])+`).ReplaceAllStringFunc(err.Error(), storage.Redact))
+	quotedOrWord := regexp.MustCompile(`"(\\.|[^"\\])*"|\S+`)
+	return errors.New(quotedOrWord.ReplaceAllStringFunc(err.Error(), func(part string) string {
+		if text, err := strconv.Unquote(part); err == nil && part[0] == '"' {
+			return strconv.Quote(storage.Redact(text))
+		}
+		return storage.Redact(part)
+	}))
 }
 
 // takes checks the number of arguments, and shows them if it is wrong.

@@ -81,7 +81,11 @@ func (o *opener) openSearchable(ctx context.Context, shards []engine.Shard, allo
 	}
 	first := readers[max(slices.IndexFunc(readers, func(r *engine.Reader) bool { return r.Info().Rows > 0 }), 0)]
 	set, err := engine.NewShards(shards, opts)
-	return searchedArchives{set, first, unlike(first, readers), first.Info().Stored, len(shards)}, err
+	found := searchedArchives{Shards: set, analyzed: first, stored: first.Info().Stored, count: len(shards)}
+	if nativeScores { // the engine refuses to share statistics among unlike archives
+		found.unlike = unlike(first, readers)
+	}
+	return found, err
 }
 
 func unlike(first *engine.Reader, readers []*engine.Reader) (others []analyzed) {

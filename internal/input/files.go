@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tarn/tarn/internal/console"
 	"github.com/tarn/tarn/internal/shardset"
 	"github.com/tarn/tarn/paimon"
 	"github.com/tarn/tarn/storage"
@@ -92,8 +93,17 @@ func (in *Input) findInFolder(ctx context.Context, folder string) ([]*file, erro
 		in.remarkOnTables(name, files)
 	case Lines: // any name may be a log's
 	default:
+		var others []string
+		for _, f := range files {
+			if !f.hasFormat(format) && f.size > 0 {
+				others = append(others, f.name)
+			}
+		}
 		if files = slices.DeleteFunc(files, func(f *file) bool { return !f.hasFormat(format) }); len(files) == 0 {
 			return nil, fmt.Errorf("%s: the folder has no %s files", name, format)
+		}
+		if len(others) > 0 {
+			in.remark("skipped what is not named as %s files are: %s", format, console.List(others))
 		}
 	}
 	return files, nil

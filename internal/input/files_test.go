@@ -42,7 +42,11 @@ func TestLinksToFilesAreFollowedButNotLinksToFolders(t *testing.T) {
 }
 
 func TestAFolderOfTablesIsReadAsTablesOnRequest(t *testing.T) {
-	inFolder(t, map[string]string{"parts/0.jsonl": `{"t": "a"}`, "parts/1.jsonl.gz": gzipped(`{"t": "b"}`), "parts/_SUCCESS": ""})
+	inFolder(t, map[string]string{"parts/0.jsonl": `{"t": "a"}`, "parts/1.jsonl.gz": gzipped(`{"t": "b"}`), "parts/_SUCCESS": "", "parts/2.jsonl.1": "{}"})
+	read(t.Context(), Options{Format: JSONLines}, maxRowBytes, "parts").wantRemark(t, `not named as jsonl files are: "parts/2.jsonl.1"`)
+	if err := os.Remove("parts/2.jsonl.1"); err != nil {
+		t.Fatal(err)
+	}
 	read(t.Context(), Options{}, maxRowBytes, "parts").wantRemark(t, "pass --format jsonl")
 	read(t.Context(), Options{Format: JSONLines}, maxRowBytes, "parts").wantRows(t, "t=a", "t=b")
 	read(t.Context(), Options{Format: CSV}, maxRowBytes, "parts").wantError(t, "parts: the folder has no csv files")

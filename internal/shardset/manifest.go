@@ -32,10 +32,10 @@ type Shard struct {
 	Span
 }
 
-// UnmarshalJSON does not take a shard that lacks "rows" for an empty one, which no search would open.
+// UnmarshalJSON does not take a missing key for 0, by which a search might pass over the shard.
 func (s *Shard) UnmarshalJSON(data []byte) error {
 	type plain Shard
-	s.Rows = -1
+	s.Span = Span{-1, -1, -1}
 	return json.Unmarshal(data, (*plain)(s))
 }
 
@@ -114,9 +114,9 @@ func (m manifest) check() error {
 		// A rebuild removes what the old manifest names.
 		case !isArchiveName(s.Name) || strings.ContainsAny(s.Name, `/\`):
 			return fmt.Errorf("%q is not the name of a %s file in the folder", s.Name, extension)
-		case s.Rows < 0:
-			return fmt.Errorf(`%q needs "rows", of 0 or more`, s.Name)
 		case s.Rows == 0:
+		case min(s.Rows, s.First, s.Last) < 0:
+			return fmt.Errorf(`%q needs "rows", "first_row_id" and "last_row_id", each 0 or more`, s.Name)
 		case s.First <= last || s.Last < s.First:
 			return fmt.Errorf("the row ids of %q, %d to %d, do not follow those before them", s.Name, s.First, s.Last)
 		default:

@@ -118,13 +118,14 @@ func TestABuildNeitherHidesNorReplacesOtherFiles(t *testing.T) {
 func TestBadManifestsAreRefused(t *testing.T) {
 	const shard = `{"name": "a.tarn", "rows": 2, "first_row_id": 0, "last_row_id": 1}`
 	for content, want := range map[string]string{
-		`{"version": 2, "shards": "elsewhere"}`:                   "it has version 2",
-		`{"version": 1, "shards": [`:                              "unexpected end",
-		`{"version": 1}`:                                          "it lists no shards",
-		`{"version": 1, "shards": [{"name": "b/../../a.tarn"}]}`:  "is not the name",
-		`{"version": 1, "shards": [{"name": "notes.txt"}]}`:       "is not the name",
-		`{"version": 1, "shards": [{"name": "a.tarn"}]}`:          `"a.tarn" needs "rows"`,
-		`{"version": 1, "shards": [` + shard + "," + shard + "]}": "do not follow",
+		`{"version": 2, "shards": "elsewhere"}`:                     "it has version 2",
+		`{"version": 1, "shards": [`:                                "unexpected end",
+		`{"version": 1}`:                                            "it lists no shards",
+		`{"version": 1, "shards": [{"name": "b/../../a.tarn"}]}`:    "is not the name",
+		`{"version": 1, "shards": [{"name": "notes.txt"}]}`:         "is not the name",
+		`{"version": 1, "shards": [{"name": "a.tarn"}]}`:            `"a.tarn" needs "rows"`,
+		`{"version": 1, "shards": [{"name": "a.tarn", "rows": 1}]}`: `"last_row_id"`,
+		`{"version": 1, "shards": [` + shard + "," + shard + "]}":   "do not follow",
 	} {
 		_, err := ReadManifest(t.Context(), folderWith(t, ManifestName, content))
 		wantError(t, err, want)
