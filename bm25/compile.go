@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tarn/tarn/fst"
 	"github.com/tarn/tarn/postings"
 	"github.com/tarn/tarn/query"
 )
@@ -77,10 +76,9 @@ func (s *search) node(q query.Query) node {
 	case *query.Boost:
 		return s.boost(q)
 	case *query.Prefix:
-		prefix := func(text string) (*fst.Automaton, error) { return fst.Prefix(text), nil }
-		return s.patternInColumn(q.Column, "prefix", q.Text, q.Boost, prefix)
+		return s.patternInColumn(q.Column, &prefixes, q.Text, q.Boost)
 	case *query.Wildcard:
-		return s.patternInColumn(q.Column, "wildcard", q.Text, q.Boost, fst.Wildcard)
+		return s.patternInColumn(q.Column, &wildcards, q.Text, q.Boost)
 	case *query.MatchAll:
 		return s.matchAll(q.Boost)
 	}
@@ -125,12 +123,12 @@ func (s *search) inColumn(name string, leaf func(*field) node) node {
 	return b.settle()
 }
 
-func (s *search) patternInColumn(name, kind, text string, boost float32, parse func(string) (*fst.Automaton, error)) node {
+func (s *search) patternInColumn(name string, kind *patternKind, text string, boost float32) node {
 	return s.inColumn(name, func(f *field) node {
 		if !s.admit(1) {
 			return nil
 		}
-		return s.pattern(f, kind, text, boost, parse)
+		return s.pattern(f, kind, text, boost)
 	})
 }
 

@@ -61,10 +61,10 @@ func (s *search) matchAll(boost float32) node {
 
 // pattern compiles a prefix or wildcard, which is tried as typed and as the field would
 // write it.
-func (s *search) pattern(f *field, kind, text string, boost float32, parse func(string) (*fst.Automaton, error)) node {
+func (s *search) pattern(f *field, kind *patternKind, text string, boost float32) node {
 	var automata []*fst.Automaton
-	for _, form := range slices.Compact([]string{text, f.Analyzer.Normalize(text)}) {
-		a, err := parse(form)
+	for _, form := range slices.Compact([]string{text, kind.normalize(f.Analyzer, text)}) {
+		a, err := kind.parse(form)
 		if err != nil {
 			s.fetcher.Fail(err)
 			return nil
@@ -91,7 +91,7 @@ func (s *search) pattern(f *field, kind, text string, boost float32, parse func(
 		return nil
 	}
 	c := s.newConstant(boost)
-	c.field, c.text, c.automata, c.stems = f, kind+" "+strconv.Quote(text), automata, stems
+	c.field, c.text, c.automata, c.stems = f, kind.name+" "+strconv.Quote(text), automata, stems
 	for _, a := range automata {
 		f.Terms.WalkLists(&s.fetcher, a, func(record postings.Record) { c.add(&f.Field.Field, &record) }, c.addDocs)
 	}

@@ -1,6 +1,7 @@
 package bm25
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -17,9 +18,15 @@ import (
 // A Highlighter finds the words of a text that a query matched. It reads nothing, and is
 // safe for concurrent use.
 type Highlighter struct {
-	options *tokenize.Options
-	mu      sync.Mutex // automata learn as they go
-	fields  map[string]*marks
+	markers []*marker // one for each set of options among the archives
+}
+
+// A marker has what a query matched in the archives that have some options.
+type marker struct {
+	options   *tokenize.Options
+	canonical map[string]string // the same, once they were compared
+	mu        sync.Mutex        // automata learn as they go
+	fields    map[string]*marks
 }
 
 // marks are what to highlight in one field. Patterns and phrases are keyed by their meaning.
@@ -38,30 +45,42 @@ type markedPhrase struct {
 // NewHighlighter returns the highlighter of a request's query.
 func NewHighlighter(ctx context.Context, seg *segment.Segment, r *Request) (*Highlighter, error) {
 	s := begin(ctx, seg, r)
-	h := &Highlighter{options: seg.Options, fields: make(map[string]*marks)}
-	h.add(s.prepare(r, false))
+	m := &marker{options: seg.Options, fields: make(map[string]*marks)}
+	m.add(s.prepare(r, false))
 	if err := s.end(r); err != nil {
 		return nil, err
 	}
-	return h, nil
+	return &Highlighter{markers: []*marker{m}}, nil
 }
 
-// JoinHighlighters makes h also find what other does, which was made for the same query on
-// another archive. Neither may be in use. The zero Highlighter takes on other's analysis.
+// JoinHighlighters makes h, which may be zero, also find what other does, which was made for
+// the same query on another archive. h may not be in use, and other is used up.
 func JoinHighlighters(h, other *Highlighter) {
-	if h.options == nil {
-		h.options, h.fields = other.options, other.fields
-		return
-	}
-	for name, theirs := range other.fields {
-		ours := h.marks(name)
-		maps.Copy(ours.terms, theirs.terms)
-		maps.Copy(ours.patterns, theirs.patterns)
-		maps.Copy(ours.phrases, theirs.phrases)
+	for _, m := range other.markers {
+		i := slices.IndexFunc(h.markers, m.sharesOptions)
+		if i < 0 {
+			h.markers = append(h.markers, m)
+			continue
+		}
+		for name, theirs := range m.fields {
+			ours := h.markers[i].marks(name)
+			maps.Copy(ours.terms, theirs.terms)
+			maps.Copy(ours.patterns, theirs.patterns)
+			maps.Copy(ours.phrases, theirs.phrases)
+		}
 	}
 }
 
-func (h *Highlighter) marks(field string) *marks {
+func (h *marker) sharesOptions(other *marker) bool {
+	for _, m := range []*marker{h, other} {
+		if m.canonical == nil {
+			m.canonical = m.options.Map()
+		}
+	}
+	return maps.Equal(h.canonical, other.canonical)
+}
+
+func (h *marker) marks(field string) *marks {
 	if h.fields[field] == nil {
 		h.fields[field] = &marks{map[string]bool{}, map[string][]*fst.Automaton{}, map[string]*markedPhrase{}}
 	}
@@ -69,7 +88,7 @@ func (h *Highlighter) marks(field string) *marks {
 }
 
 // add notes what makes a node match. What excludes or demotes a row is left out.
-func (h *Highlighter) add(n node) {
+func (h *marker) add(n node) {
 	switch n := n.(type) {
 	case *term:
 		h.marks(n.field.Name).terms[n.text] = true
@@ -103,10 +122,15 @@ func (h *Highlighter) add(n node) {
 
 // Spans returns, in order, the bytes of a field's value that the query matched. The words
 // of a phrase count only where they stand together.
-func (h *Highlighter) Spans(field, text string) []highlight.Span {
-	if h.options == nil {
-		return nil
+func (h *Highlighter) Spans(field, text string) (spans []highlight.Span) {
+	for _, m := range h.markers {
+		spans = append(spans, m.spans(field, text)...)
 	}
+	slices.SortFunc(spans, func(a, b highlight.Span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	return slices.Compact(spans)
+}
+
+func (h *marker) spans(field, text string) []highlight.Span {
 	i, err := h.options.Field(field)
 	if err != nil {
 		return nil
@@ -119,9 +143,7 @@ func (h *Highlighter) Spans(field, text string) []highlight.Span {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 	}
-	spans := m.find(h.options.Fields[i].Analyzer, text)
-	slices.SortStableFunc(spans, func(a, b highlight.Span) int { return a.Start - b.Start })
-	return spans
+	return m.find(h.options.Fields[i].Analyzer, text)
 }
 
 func (m *marks) find(analyzer *tokenize.Analyzer, text string) []highlight.Span {

@@ -100,29 +100,14 @@ func (s *search) token(f *field, token *tokenize.Token, repeats int, q *query.Ma
 }
 
 func (s *search) multiMatch(q *query.MultiMatch) node {
-	type span struct{ start, end int }
-	var byToken []*boolean // for cross_fields: each token of the text, in any column
-	index := make(map[span]*boolean)
-	all := s.newBoolean(0)
+	if q.CrossFields && q.Operator == query.And {
+		return s.crossFields(q)
+	}
+	sum := s.newBoolean(0)
 	for i, name := range q.Columns {
-		match, f := q.Column(i), s.column(name)
-		switch {
-		case f == nil || s.fetcher.Stopped():
-		case !q.CrossFields || q.Operator != query.And:
-			all.should(s.match(f, &match))
-		default:
-			for _, token := range s.analyze(f, q.Text) {
-				b := index[span{token.Start, token.End}]
-				if b == nil {
-					b = s.newBoolean(0)
-					index[span{token.Start, token.End}], byToken = b, append(byToken, b)
-				}
-				b.should(s.token(f, &token, 1, &match))
-			}
+		if match, f := q.Column(i), s.column(name); f != nil && !s.fetcher.Stopped() {
+			sum.should(s.match(f, &match))
 		}
 	}
-	for _, b := range byToken {
-		all.must(b.settle())
-	}
-	return all.settle()
+	return sum.settle()
 }

@@ -33,6 +33,7 @@ type Shard struct {
 	// whose Last is below its First has no rows, and is not searched.
 	First, Last int64
 	// PreFilter and Deleted are in the archive's own ids, and apply beside the global ones.
+	// They are not copied, and must not change during a search.
 	PreFilter, Deleted *roaring64.Bitmap
 }
 

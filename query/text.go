@@ -7,13 +7,13 @@ import (
 
 // Schema is what the text syntax has to know of an index. An engine.Reader is one.
 //
-// Every field is taken to have positions, unless the schema says otherwise through
-// a method Options() *tokenize.Options, as a Reader does.
+// Every field is taken to have positions, and one that keeps a token of mere spaces, as ngram
+// and raw do, not to cut text into words. A schema can say otherwise through a method
+// Options() *tokenize.Options, as a Reader does.
 type Schema interface {
 	// Fields returns the names of the fields that a clause may search.
 	Fields() []string
-	// HasTokens reports whether the field's analyzer keeps any token of text. A field that
-	// keeps one of mere spaces, as ngram and raw do, is taken not to cut text into words.
+	// HasTokens reports whether the field's analyzer keeps any token of text.
 	HasTokens(field, text string) bool
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tarn/tarn/internal/analysis"
 	"github.com/tarn/tarn/tokenize"
 )
 
@@ -15,27 +16,35 @@ type field struct {
 	// verbatim is set for ngram and raw, which do not cut text into words. There
 	// each word of a query is looked for as a string of its own.
 	verbatim bool
+	// spaced is set if spaces are tokens, so that words cannot share a Match. They are for a
+	// verbatim field, and for jieba under native-analysis.
+	spaced bool
 }
 
-// blank is as long as the longest gram. Only a verbatim field finds tokens in it.
+// blank is as long as the longest gram. Only a spaced field finds tokens in it.
 var blank = strings.Repeat(" ", 255)
 
 func fieldsOf(s Schema) []*field {
 	var fields []*field
 	for _, name := range s.Fields() {
-		verbatim := s.HasTokens(name, " ") || s.HasTokens(name, blank)
-		fields = append(fields, &field{s, name, hasPositions(s, name), verbatim})
+		spaced := s.HasTokens(name, " ") || s.HasTokens(name, blank)
+		f := &field{schema: s, name: name, positions: true, verbatim: spaced, spaced: spaced}
+		if a := analyzerOf(s, name); a != nil {
+			f.positions, f.verbatim = a.WithPositions(), spaced && !a.CutsWords()
+		}
+		fields = append(fields, f)
 	}
 	return fields
 }
 
-func hasPositions(s Schema, name string) bool {
+// analyzerOf returns nil if the schema does not tell.
+func analyzerOf(s Schema, name string) *analysis.Analyzer {
 	if s, ok := s.(interface{ Options() *tokenize.Options }); ok {
 		if i, err := s.Options().Field(name); err == nil {
-			return s.Options().Fields[i].Analyzer.WithPositions()
+			return (*analysis.Analyzer)(s.Options().Fields[i].Analyzer)
 		}
 	}
-	return true
+	return nil
 }
 
 func (f *field) hasTokens(text string) bool {
@@ -72,12 +81,16 @@ func (t target) word(c *clause, binding bool) Query {
 
 // plainWords takes some words, and the same joined by spaces.
 func (t target) plainWords(words []string, joined string) Query {
-	if !t.verbatim {
+	if !t.spaced {
 		return t.match(joined, Or, 0)
 	}
 	sum := make([]Query, len(words))
 	for i, word := range words {
-		sum[i] = t.together(word)
+		if t.verbatim {
+			sum[i] = t.together(word)
+		} else {
+			sum[i] = t.match(word, Or, 0)
+		}
 	}
 	return anyOf(sum...)
 }

@@ -110,6 +110,11 @@ func (a *Analyzer) Ordinal() bool {
 	}
 }
 
+// CutsWords reports whether tokens are words, rather than grams or whole values.
+func (a *Analyzer) CutsWords() bool {
+	return a.tokenizer != rawTokenizer && a.tokenizer != ngramTokenizer
+}
+
 // MaxTokens bounds the number of tokens in a text of the given size, and their positions.
 func (a *Analyzer) MaxTokens(textBytes int) int {
 	// NFC gives at most a character for each byte, and a joiner after each 30 marks.

@@ -15,7 +15,11 @@ type change struct{ start, end, sourceStart, sourceEnd int }
 type changes []change
 
 // compose returns text in NFC, with U+FFFD for each byte that is not UTF-8.
-func compose(text string) (string, changes) {
+func compose(text string) (string, changes) { return rewrite(text, composeSegment) }
+
+// rewrite replaces each piece of text that may not be in NFC, or not UTF-8. Given the text from
+// there on, first returns the piece's size and its replacement.
+func rewrite(text string, first func(rest string) (size int, replacement string)) (string, changes) {
 	at := composedPrefix(text)
 	if at == len(text) {
 		return text, nil
@@ -25,7 +29,7 @@ func compose(text string) (string, changes) {
 	composed.Grow(len(text))
 	composed.WriteString(text[:at])
 	for at < len(text) {
-		size, segment := composeSegment(text[at:])
+		size, segment := first(text[at:])
 		if segment != text[at:at+size] {
 			changed = append(changed, change{composed.Len(), composed.Len() + len(segment), at, at + size})
 		}

@@ -15,12 +15,18 @@ import (
 // has it, and it sorts after every other term.
 const EmptyNativeTerm = "\xff"
 
-// compose prepares a text for the tokenizer. The native engine takes only valid UTF-8.
+// compose prepares a text for the tokenizer. The native engine composes nothing, and takes only valid UTF-8.
 func (s *settings) compose(text string) (string, changes) {
-	if s.native && utf8.ValidString(text) {
+	switch {
+	case !s.native:
+		return compose(text)
+	case utf8.ValidString(text):
 		return text, nil
 	}
-	return compose(text)
+	return rewrite(text, func(rest string) (int, string) {
+		r, size := utf8.DecodeRuneInString(rest)
+		return size, string(r)
+	})
 }
 
 func toLowerNatively(word string) string {

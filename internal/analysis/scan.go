@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/tarn/tarn/internal/analysis/jieba"
@@ -30,6 +31,9 @@ type Stream struct {
 	Terms     []uint32
 	Positions []uint32
 	TooLong   int64 // bytes of text dropped as over-long
+	// End is the position after the kept tokens of the last value, unless the analyzer is ordinal.
+	// A word takes up a position for each of its characters, and a gram takes one.
+	End uint32
 }
 
 // Scan appends the tokens of one value to s, and returns how many are counted. It keeps no
@@ -40,6 +44,7 @@ type Stream struct {
 // positions start from 0 and never decrease.
 func (v *Vocabulary) Scan(s *Stream, text string) (length int) {
 	first := len(s.Terms)
+	s.End = 0
 	if v.analyzer.tokenizer == simpleTokenizer {
 		v.marked.set(text, v.analyzer.lowerCase)
 		for at := 0; at < len(text); {
@@ -83,6 +88,7 @@ func (v *Vocabulary) appendBatch(s *Stream, text string, hasNUL bool) (length in
 		}
 	}
 	if positions := v.batch.positions; len(positions) > 0 {
+		s.End = max(s.End, v.batchEnd(s.Terms[first:], text))
 		kept := s.Terms[:first]
 		for i, term := range s.Terms[first:] {
 			if term != 0 {
@@ -92,6 +98,24 @@ func (v *Vocabulary) appendBatch(s *Stream, text string, hasNUL bool) (length in
 		s.Terms = kept
 	}
 	return length
+}
+
+// batchEnd is Stream.End for v.batch alone, given its terms.
+func (v *Vocabulary) batchEnd(terms []uint32, text string) uint32 {
+	bounds, furthest := v.batch.bounds, -1
+	for i := len(terms) - 1; i >= 0; i-- {
+		switch {
+		case terms[i] == 0:
+		case !v.analyzer.CutsWords():
+			return uint32(v.batch.positions[i] + 1)
+		case furthest < 0 || bounds[2*i+1] > bounds[2*furthest+1]:
+			furthest = i
+		}
+	}
+	if furthest < 0 {
+		return 0
+	}
+	return uint32(v.batch.positions[furthest] + utf8.RuneCountInString(text[bounds[2*furthest]:bounds[2*furthest+1]]))
 }
 
 // appendKnown appends the terms of the n probes before the first that found nothing.

@@ -205,7 +205,8 @@ func parseUserWords(s *settings, value string) (err error) {
 func parseStopWords(s *settings, value string) error {
 	if !s.native {
 		value, _ = compose(value)
-		value = s.lower(value)
+		// Some small letters compose where their capitals do not, and the list has to read back the same.
+		value, _ = compose(s.lower(value))
 	}
 	s.stopWords = SplitList(value, ";")
 	slices.Sort(s.stopWords)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tarn/tarn/query"
+	"github.com/tarn/tarn/tokenize"
 )
 
 func (x *Index) evaluate(q query.Query) (scores, error) {
@@ -21,9 +22,9 @@ func (x *Index) evaluate(q query.Query) (scores, error) {
 	case *query.Boost:
 		return x.boost(q)
 	case *query.Prefix:
-		return x.inColumn(q.Column, func(f *field) scores { return f.pattern(q.Text, q.Boost, startsWith) })
+		return x.inColumn(q.Column, func(f *field) scores { return f.pattern(prefixPattern(q.Text), q.Boost) })
 	case *query.Wildcard:
-		return x.inColumn(q.Column, func(f *field) scores { return f.pattern(q.Text, q.Boost, fitsWildcard) })
+		return x.inColumn(q.Column, func(f *field) scores { return f.pattern(wildcardPattern(q.Text), q.Boost) })
 	case *query.MatchAll:
 		return slices.Repeat(scores{boostOf(q.Boost)}, len(x.rows)), nil
 	}
@@ -75,10 +76,8 @@ func (f *field) match(q *query.Match) scores {
 }
 
 func (x *Index) multiMatch(q *query.MultiMatch) (scores, error) {
-	// Each group has to match, in any of its parts. With cross_fields and And, the
-	// tokens at one place in the text are a group. Otherwise there is one.
-	type place struct{ start, end int }
-	groups := map[place][]scores{}
+	var parts []scores
+	crossed := map[string][]crossedColumn{} // by where they cut the text
 	for i, column := range q.Columns {
 		fields, err := x.columns(column)
 		if err != nil {
@@ -86,19 +85,54 @@ func (x *Index) multiMatch(q *query.MultiMatch) (scores, error) {
 		}
 		f, match := fields[0], q.Column(i)
 		if !q.CrossFields || q.Operator != query.And {
-			groups[place{}] = append(groups[place{}], f.match(&match))
+			parts = append(parts, f.match(&match))
 			continue
 		}
-		for _, token := range f.kept(q.Text) {
+		var cuts []place
+		tokens := crossedColumn{}
+		for _, token := range f.analyzer.Tokens(nil, q.Text) {
 			at := place{token.Start, token.End}
-			groups[at] = append(groups[at], f.token(token, &match))
+			if token.Dropped != tokenize.NoLetters {
+				cuts = append(cuts, at)
+			}
+			if token.Dropped == tokenize.Kept {
+				tokens[at] = append(tokens[at], f.token(token, &match))
+			}
+		}
+		if key := fmt.Sprint(cuts); len(tokens) > 0 {
+			crossed[key] = append(crossed[key], tokens)
 		}
 	}
-	var parts []scores
-	for _, group := range groups {
-		parts = append(parts, sum(len(x.rows), group, 1))
+	for _, columns := range crossed {
+		parts = append(parts, x.cross(columns))
 	}
-	return sum(len(x.rows), parts, max(len(parts), 1)), nil
+	return sum(len(x.rows), parts, 1), nil
+}
+
+// A place is where a token stands in a query's text.
+type place struct{ start, end int }
+
+// A crossedColumn has the scores of the tokens that one column keeps.
+type crossedColumn map[place][]scores
+
+// cross needs, in any of some columns, each token that all of them keep. The others only add.
+func (x *Index) cross(columns []crossedColumn) scores {
+	byPlace := crossedColumn{}
+	for _, column := range columns {
+		for at, tokens := range column {
+			byPlace[at] = append(byPlace[at], tokens...)
+		}
+	}
+	var must, should []scores
+	for at, tokens := range byPlace {
+		if slices.ContainsFunc(columns, func(c crossedColumn) bool { return c[at] == nil }) {
+			should = append(should, tokens...)
+		} else {
+			must = append(must, sum(len(x.rows), tokens, 1))
+		}
+	}
+	must = append(must, sum(len(x.rows), should, max(1-len(must), 0)))
+	return sum(len(x.rows), must, len(must))
 }
 
 func (x *Index) phrase(q *query.Phrase) (scores, error) {

@@ -8,7 +8,11 @@ package oracle
 import (
 	"cmp"
 	"slices"
+	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tarn/tarn/internal/analysis"
 	"github.com/tarn/tarn/tokenize"
 )
 
@@ -32,6 +36,7 @@ type Index struct {
 
 type field struct {
 	analyzer *tokenize.Analyzer
+	native   bool // its text is not composed
 	k1, b    float64
 	lengths  []int // by document
 	tokens   int   // the sum of lengths
@@ -61,6 +66,7 @@ func New(options map[string]string, rows []Row) (*Index, error) {
 	for _, f := range parsed.Fields {
 		x.fields = append(x.fields, &field{
 			analyzer: f.Analyzer,
+			native:   (*analysis.Analyzer)(f.Analyzer).Options()["native-analysis"] != "",
 			k1:       float64(parsed.K1),
 			b:        float64(parsed.B),
 			lengths:  make([]int, len(rows)),
@@ -77,14 +83,14 @@ func New(options map[string]string, rows []Row) (*Index, error) {
 				return nil, err
 			}
 			tokens = x.fields[i].analyzer.Tokens(tokens[:0], value.Text)
-			next[i] = x.fields[i].add(document, tokens, next[i])
+			next[i] = x.fields[i].add(document, value.Text, tokens, next[i])
 		}
 	}
 	return x, nil
 }
 
 // add records a value that starts at position start, and returns where the next starts.
-func (f *field) add(document int, tokens []tokenize.Token, start int) int {
+func (f *field) add(document int, text string, tokens []tokenize.Token, start int) int {
 	end := start
 	for _, token := range tokens {
 		if token.Counted {
@@ -101,12 +107,23 @@ func (f *field) add(document int, tokens []tokenize.Token, start int) int {
 		}
 		last := &list[len(list)-1]
 		last.positions = append(last.positions, start+token.Position)
-		end = max(end, start+token.Position+1)
+		end = max(end, start+token.Position+f.width(text[token.Start:token.End]))
 		if f.analyzer.Stems() {
 			f.written[spelling{token.Written, token.Term}] = true
 		}
 	}
 	return end + 1
+}
+
+// width returns how many positions a token takes up, given its text.
+func (f *field) width(token string) int {
+	if f.analyzer.Ordinal() || !(*analysis.Analyzer)(f.analyzer).CutsWords() {
+		return 1
+	}
+	if !f.native {
+		token = norm.NFC.String(token)
+	}
+	return utf8.RuneCountInString(token)
 }
 
 // kept returns the tokens of a query's text.

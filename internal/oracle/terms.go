@@ -98,8 +98,17 @@ func editDistance(a, b []rune) int {
 }
 
 // pattern gives the boost to every row with a term that fits, or whose written word does.
-func (f *field) pattern(typed string, boost float32, fits func(pattern, word []rune) bool) scores {
-	asTyped, normalized := []rune(typed), []rune(f.analyzer.Normalize(typed))
+func (f *field) pattern(asTyped []rune, boost float32) scores {
+	var normalized []rune
+	for start, end := 0, 0; start < len(asTyped); start = end {
+		for end < len(asTyped) && asTyped[end] >= 0 {
+			end++
+		}
+		normalized = append(normalized, []rune(f.analyzer.Normalize(string(asTyped[start:end])))...)
+		if end < len(asTyped) {
+			normalized, end = append(normalized, asTyped[end]), end+1
+		}
+	}
 	found := noScores(len(f.lengths))
 	try := func(word, term string) {
 		if w := []rune(word); fits(asTyped, w) || fits(normalized, w) {
@@ -117,28 +126,42 @@ func (f *field) pattern(typed string, boost float32, fits func(pattern, word []r
 	return found
 }
 
-func startsWith(prefix, word []rune) bool {
-	return len(prefix) <= len(word) && slices.Equal(prefix, word[:len(prefix)])
+// A pattern is characters that stand for themselves, and these.
+const (
+	anyRun rune = -1 - iota
+	anyCharacter
+)
+
+func prefixPattern(text string) []rune { return append([]rune(text), anyRun) }
+
+func wildcardPattern(text string) (pattern []rune) {
+	for rest := []rune(text); len(rest) > 0; rest = rest[1:] {
+		switch {
+		case rest[0] == '*':
+			rest[0] = anyRun
+		case rest[0] == '?':
+			rest[0] = anyCharacter
+		case rest[0] == '\\' && len(rest) > 1:
+			rest = rest[1:]
+		}
+		pattern = append(pattern, rest[0])
+	}
+	return pattern
 }
 
-func fitsWildcard(pattern, word []rune) bool {
-	// fits[n] says whether the pattern so far fits the first n characters.
-	fits := make([]bool, len(word)+1)
-	fits[0] = true
-	for i := 0; i < len(pattern); i++ {
-		escaped := pattern[i] == '\\' && i+1 < len(pattern)
-		if escaped {
-			i++
-		}
-		next := make([]bool, len(fits))
+func fits(pattern, word []rune) bool {
+	// soFar[n] says whether the pattern so far fits the first n characters.
+	soFar, next := make([]bool, len(word)+1), make([]bool, len(word)+1)
+	soFar[0] = true
+	for _, r := range pattern {
 		for n := range next {
-			if pattern[i] == '*' && !escaped {
-				next[n] = fits[n] || n > 0 && next[n-1]
+			if r == anyRun {
+				next[n] = soFar[n] || n > 0 && next[n-1]
 			} else {
-				next[n] = n > 0 && fits[n-1] && (pattern[i] == word[n-1] || pattern[i] == '?' && !escaped)
+				next[n] = n > 0 && soFar[n-1] && (r == word[n-1] || r == anyCharacter)
 			}
 		}
-		fits = next
+		soFar, next = next, soFar
 	}
-	return fits[len(word)]
+	return soFar[len(word)]
 }

@@ -49,11 +49,11 @@ func (f *fieldScan) scanRow(row uint32, text string) {
 		length += f.Scan(s, text[f.values[0].start:f.values[0].end])
 		if f.ordinal {
 			position += uint32(len(s.Terms) - start)
-		} else if len(s.Terms) > start {
+		} else {
 			for i := start; i < len(s.Positions); i++ {
 				s.Positions[i] += position
 			}
-			position = s.Positions[len(s.Positions)-1] + 1
+			position += s.End
 		}
 		position++ // one is left empty after each value
 	}
