@@ -124,6 +124,8 @@ func (in *Input) walk(ctx context.Context, folder string) (files []*file, err er
 			if entry.Size > 0 || !IsPipe(location) {
 				files = append(files, newFile(location, entry.Size))
 			}
+		case entry.Name == "_temporary" && in.opts.Format != "":
+			in.remark("skipped %s, where Spark and Hadoop keep output that is not committed", storage.Redact(location))
 		case isLink(location):
 			in.remark("skipped %s, a link to a folder; name it to index it", location)
 		case in.opts.Skip == "" || !Same(location, in.opts.Skip):

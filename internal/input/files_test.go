@@ -41,6 +41,15 @@ func TestLinksToFilesAreFollowedButNotLinksToFolders(t *testing.T) {
 	read(t.Context(), Options{}, maxRowBytes, "link").wantRows(t, "path=link/a|text=one", "path=link/b|text=two")
 }
 
+func TestAJobsUncommittedOutputIsSkipped(t *testing.T) {
+	inFolder(t, map[string]string{"parts/0.jsonl": `{"t": "a"}`, "parts/_temporary/0/0.jsonl": `{"t": "a"}`})
+	got := read(t.Context(), Options{Format: JSONLines}, maxRowBytes, "parts")
+	got.wantRemark(t, "not committed")
+	if len(got.rows) != 1 {
+		t.Errorf("got %q", got.rows)
+	}
+}
+
 func TestAFolderOfTablesIsReadAsTablesOnRequest(t *testing.T) {
 	inFolder(t, map[string]string{"parts/0.jsonl": `{"t": "a"}`, "parts/1.jsonl.gz": gzipped(`{"t": "b"}`), "parts/_SUCCESS": "", "parts/2.jsonl.1": "{}"})
 	read(t.Context(), Options{Format: JSONLines}, maxRowBytes, "parts").wantRemark(t, `not named as jsonl files are: "parts/2.jsonl.1"`)
