@@ -21,13 +21,13 @@ const analyzerPrefix = "full-text."
 // analyzerOptions returns the options, with no prefix, for more rows of a column's full-text
 // index: those that its files record, in the chosen partitions if it can, or else the table's.
 func (t *Table) analyzerOptions(column *tablefile.Field) (map[string]string, error) {
-	return t.analyzerOptionsOf(t.findIndex(func(e *tablefile.IndexEntry) bool {
+	return t.analyzerOptionsOf(column, t.findIndex(func(e *tablefile.IndexEntry) bool {
 		return e.Type == FullText && indexesColumn(e, column) && len(e.Global.Meta) > 0
 	}))
 }
 
 // analyzerOptionsOf returns the options that a file records, if it does, or else the table's.
-func (t *Table) analyzerOptionsOf(e *tablefile.IndexEntry) (map[string]string, error) {
+func (t *Table) analyzerOptionsOf(column *tablefile.Field, e *tablefile.IndexEntry) (map[string]string, error) {
 	options := map[string]string{}
 	if e != nil && len(e.Global.Meta) > 0 {
 		if err := json.Unmarshal(e.Global.Meta, &options); err != nil {
@@ -38,6 +38,18 @@ func (t *Table) analyzerOptionsOf(e *tablefile.IndexEntry) (map[string]string, e
 	for key, value := range t.schema.Options {
 		if key, ours := strings.CutPrefix(key, analyzerPrefix); ours {
 			options[key] = value
+		}
+	}
+	name := "fields." + column.Name + ".pk-full-text.index.options"
+	if declared := t.schema.Options[name]; t.schema.HasPrimaryKey() && strings.TrimSpace(declared) != "" {
+		var own map[string]any // Paimon takes a number or a boolean for its text
+		decoder := json.NewDecoder(strings.NewReader(declared))
+		decoder.UseNumber()
+		if err := decoder.Decode(&own); err != nil {
+			return nil, fmt.Errorf("%s must be a JSON object: %w", name, err)
+		}
+		for key, value := range own {
+			options[strings.TrimPrefix(key, analyzerPrefix)] = fmt.Sprint(value)
 		}
 	}
 	return tokenize.KnownOptions(options), nil

@@ -206,3 +206,13 @@ func TestTheTableIsValidWhicheverWriteFails(t *testing.T) {
 		}
 	}
 }
+
+func TestProgressStartsAgainWithEachBuild(t *testing.T) {
+	f, opts := newFixture(t.TempDir(), nil), allowed
+	opts.Progress = new(Progress)
+	for _, rows := range []int{5, 2} {
+		f.AppendTexts("a", lakes(rows)...)
+		must(CreateIndex(ctx, f.Dir, opts))
+		wantEqual(t, []int64{opts.Progress.Done.Load(), opts.Progress.Total.Load()}, fmt.Sprint([]int{rows, rows}))
+	}
+}

@@ -219,6 +219,7 @@ func (b *build) writeShards(ctx context.Context) error {
 		jobs[i], j.total = j, int64(j.live.GetCardinality())
 		b.change.added, b.change.rows = append(b.change.added, j.entry), b.change.rows+j.total
 	}
+	progress.Done.Store(0)
 	progress.Total.Store(b.change.rows)
 	return parallel.Each(ctx, len(jobs), atOnce, func(ctx context.Context, i int) error {
 		defer jobs[i].report()

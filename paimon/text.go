@@ -183,7 +183,7 @@ func (x *TextIndex) addShards(ctx context.Context, entries []*tablefile.IndexEnt
 
 // rebuild makes in memory the archive that CreateIndex would put in the place of another.
 func (x *TextIndex) rebuild(ctx context.Context, e *tablefile.IndexEntry, rows *roaring64.Bitmap) (engine.Shard, error) {
-	options, err := x.table.analyzerOptionsOf(e)
+	options, err := x.table.analyzerOptionsOf(x.column, e)
 	if err != nil {
 		return engine.Shard{}, err
 	}

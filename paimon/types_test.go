@@ -47,6 +47,8 @@ func TestAChangedTypeIsShownFilteredAndIndexedAlike(t *testing.T) {
 		{"DECIMAL(10, 2)", "FLOAT", ",decimal(2:10)", int64(10), "0.1", "0.1", "10"},
 		{"DECIMAL(18, 2)", "DOUBLE", ",decimal(2:18)", int64(1<<53 + 1), "90071992547409.92", "90071992547409.92", "90071992547409.94"},
 		{"TIMESTAMP(3)", "TIMESTAMP(9)", ",timestamp(millisecond)", at, "2024-02-29T01:02:03.004", "'2024-02-29 01:02:03.004'", "'2024-02-29 01:02:03.004000001'"},
+		{"TIMESTAMP(3)", "TIMESTAMP", ",timestamp(millisecond)", at, "2024-02-29T01:02:03.004", "'2024-02-29 01:02:03.004'", "'2024-02-29 01:02:03.004001'"},
+		{"INT", "DECIMAL", "", int32(-7), "-7", "-7", "7"},
 		{"VARCHAR(3)", "STRING", "", "né", "né", "'né'", "'né '"},
 		{"CHAR(2)", "CHAR(4)", "", "né", "né  ", "'né  '", "'né'"},
 		{"STRING", "VARCHAR(2)", "", "née", "né", "'né'", "'née'"},
@@ -82,13 +84,17 @@ func TestAChangedTypeIsShownFilteredAndIndexedAlike(t *testing.T) {
 }
 
 func TestOtherChangesOfTypeAreRefused(t *testing.T) {
-	for _, to := range []string{"INT", "DECIMAL(20, 2)", "VARCHAR(3)", "BOOLEAN"} {
+	for to, from := range map[string]string{
+		"INT": "BIGINT", "DECIMAL(20, 2)": "BIGINT", "VARCHAR(3)": "BIGINT", "BOOLEAN": "BIGINT", "TIMESTAMP(3)": "TIMESTAMP", "DECIMAL(9, 0)": "DECIMAL",
+	} {
 		f := newFixture(t.TempDir(), nil)
+		f.Fields[0]["type"] = from
+		f.WriteSchema()
 		f.AppendTexts("a", "lake")
 		f.Fields[0]["type"] = to
 		f.WriteSchema()
 		_, err := f.open().Rows(ctx, []engine.Hit{{}})
-		wantError(t, err, errors.ErrUnsupported, "from BIGINT to "+to)
+		wantError(t, err, errors.ErrUnsupported, "from "+from+" to "+to)
 	}
 }
 

@@ -2,6 +2,7 @@ package paimon
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -318,4 +319,62 @@ func TestASplitSurvivesInsideOtherJSON(t *testing.T) {
 	check(json.Unmarshal(must(json.Marshal(sent)), &task))
 	wantEqual(t, scannedIDs(t, ScanOptions{}, task.Splits...), "[3 4 5 6]")
 	wantError(t, json.Unmarshal([]byte(`{"Splits": [{}]}`), &task), nil, "not a split")
+}
+
+func TestAMatchMayNameItsColumn(t *testing.T) {
+	f := newFixture(t.TempDir(), nil)
+	f.AppendTexts("a", "lake", "content", "hill")
+	f.createIndex()
+	f.AppendTexts("a", "lake", "content", "hill")
+	wantEqual(t, f.where("MATCH(content, 'content:lake')"), "[0 3]")
+	wantEqual(t, f.where("MATCH(content, '-content:lake')"), "[1 2 4 5]")
+	wantEqual(t, f.where("MATCH(content, 'content:(lake hill)')"), "[0 2 3 5]")
+}
+
+func TestAKeyedTableIsAnalysedAsItsArchivesWillBe(t *testing.T) {
+	const key = "fields.content.pk-full-text.index.options"
+	for declared, want := range map[string]string{
+		" ": "[0 1]", `{"stem": "false"}`: "[1]", `{"full-text.stem": false}`: "[1]", `{"stem": false, "max-token-length": 1000}`: "[1]", "stem=false": "",
+	} {
+		f := newFixture(t.TempDir(), map[string]string{optionDeletionVectors: "true", "pk-full-text.index.columns": "content", key: declared}, "id")
+		f.Commit([]record{tabletest.AddFile(f.Table, "a", tabletest.Articles(0, "a", []string{"lakes", "lake"}), record{"_LEVEL": 5})}) // only moved
+		rows, err := f.open().Where(ctx, scalar.Match("content", "lake"), nil)
+		if want == "" {
+			wantError(t, err, nil, key)
+		} else {
+			wantEqual(t, must(rows, err).ToArray(), want)
+		}
+	}
+}
+
+// PyPaimon keeps a type's name as it was given, and does not round a value to its type.
+func TestAPartitionsTimeIsNotCutShort(t *testing.T) {
+	type row struct {
+		At time.Time `parquet:"dt,timestamp(microsecond)"`
+	}
+	slots := func(values ...uint64) []byte {
+		key := tabletest.PartitionKey("")[:12]
+		for _, v := range values {
+			key = binary.LittleEndian.AppendUint64(key, v)
+		}
+		return key
+	}
+	for _, c := range []struct {
+		typ, folder string
+		micros      int64
+		key         []byte
+	}{
+		{"TIMESTAMP", "1970-01-01T00:00:01.678009", 1_678_009, slots(16<<32|9000, 1678)},
+		{"TIMESTAMP(1)", "1970-01-01T00:00:01.678", 1_678_000, slots(1678)},
+	} {
+		t.Run(c.typ, func(t *testing.T) {
+			f := newFixture(t.TempDir(), nil)
+			f.Fields[2]["type"] = c.typ
+			f.WriteSchema()
+			entry := tabletest.AddFile(f.Table, c.folder, []row{{time.UnixMicro(c.micros)}}, record{"_WRITE_COLS": []string{"dt"}})
+			entry["_PARTITION"] = c.key
+			f.Commit([]record{entry})
+			wantEqual(t, [][]uint64{f.where("dt BETWEEN '1970-01-01 00:00:01.6' AND '1970-01-01 00:00:01.7'"), f.where("dt > '1970-01-01 00:00:01.6'"), f.where("dt > '1970-01-02'")}, "[[0] [0] []]")
+		})
+	}
 }

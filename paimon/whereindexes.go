@@ -170,10 +170,23 @@ func (s *selection) match(ctx context.Context, c *predicate.Condition, shard eng
 	if strings.HasPrefix(strings.TrimSpace(*c.Query), "{") {
 		q, err = query.ParseJSON([]byte(*c.Query))
 	} else {
-		q, err = query.Parse(*c.Query, r)
+		q, err = query.Parse(*c.Query, columnSchema{r, c.Column})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the MATCH of the column %q: %w", c.Column, err)
 	}
 	return shards.Matches(ctx, q, engine.SearchOptions{PreFilter: rows})
+}
+
+// A columnSchema gives a column's name to the one field of its archive, which has none of its own.
+type columnSchema struct {
+	*engine.Reader
+	column string
+}
+
+func (s columnSchema) Fields() []string {
+	if s.Options().Unnamed {
+		return []string{s.column}
+	}
+	return s.Reader.Fields()
 }

@@ -54,6 +54,8 @@ func literalOf(value any) literal {
 		return literal{form: formInteger, integer: v.Int()}
 	case v.CanUint():
 		return numeral(strconv.FormatUint(v.Uint(), 10))
+	case v.CanFloat() && v.Float() == math.Trunc(v.Float()) && math.Abs(v.Float()) <= 1<<63: // its shortest spelling may be another integer
+		return numeral(strconv.FormatFloat(v.Float(), 'f', 0, 64))
 	case v.CanFloat():
 		return numeral(strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()))
 	}

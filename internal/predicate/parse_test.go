@@ -97,6 +97,7 @@ func TestBadFiltersSayWhy(t *testing.T) {
 		"day = '2021-02-01 10:00:00'":            "time of day",
 		"at = '2021-02-01 10:00:00.0001'":        "digits after the point",
 		"at = '2021-02-01T10:00:00Z'":            "time zone",
+		"at = '2021-02-01 10:00:100'":            "as in '2024-02-29'",
 		"at = '2021-02-01 10:00 PM'":             "as in '2024-02-29'",
 		"utc = '2021-02-01 1:00:00.0000000001'":  "does not fit",
 		"utc = '2021-02-01 10:00:00.0000000001'": "does not fit",
@@ -106,6 +107,15 @@ func TestBadFiltersSayWhy(t *testing.T) {
 	} {
 		if _, err := bindText(where); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %s", where, err, want)
+		}
+	}
+}
+
+func TestAWholeFloatKeepsAllItsDigits(t *testing.T) {
+	big := columns["big"]
+	for value, want := range map[any]int64{float32(1 << 30): 1 << 30, float64(1 << 60): 1 << 60, float64(-1 << 63): -1 << 63, 1e18: 1e18} {
+		if got, err := big.Value(value); err != nil || got.Int() != want {
+			t.Errorf("%v: got %d, %v; want %d", value, got.Int(), err, want)
 		}
 	}
 }

@@ -118,7 +118,7 @@ func (t *Type) parseTime(s string) (Value, error) {
 
 // timeSyntax has the spellings that start with the year, since only those have one meaning.
 var timeSyntax = regexp.MustCompile(`(?i)^\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)` +
-	`(?:(?:T|\s+)(\d\d?):(\d\d)(?::(\d\d)([.,]\d{1,9})?0*)?\s*(Z|UTC|([+-]\d\d)(?::?(\d\d))?)?)?\s*$`)
+	`(?:(?:T|\s+)(\d\d?):(\d\d)(?::(\d\d)(?:([.,]\d{1,9})0*)?)?\s*(Z|UTC|([+-]\d\d)(?::?(\d\d))?)?)?\s*$`)
 
 // readTime takes a time that names no zone to be in UTC.
 func readTime(s string) (at time.Time, zoned bool, err error) {

@@ -115,7 +115,10 @@ func (r *scalarReader) convert(v *predicate.Value, stored *parquet.Value) {
 // Scalar returns a field as filters compare it, unless it is null, empty, or of a type that
 // a BinaryRow does not give.
 func (r BinaryRow) Scalar(i int, t *Type) (v predicate.Value, known bool) {
-	text, _, err := r.text(i, t)
+	text, legacy, err := r.text(i, t)
+	if t.Is("TIMESTAMP") { // The text is cut to the type's precision, which not all writers keep to.
+		text = legacy
+	}
 	if typ := predicate.TypeOf(t.Name); err == nil {
 		v, err = typ.Parse(text)
 	}

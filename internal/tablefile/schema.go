@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tarn/tarn/internal/predicate"
 )
 
 const schemaVersion = 3
@@ -84,7 +86,7 @@ func FieldWithID(fields []Field, id int) *Field {
 type Type struct {
 	Name             string `json:"-"` // such as DECIMAL(10, 2)
 	Kind             string `json:"-"` // such as DECIMAL
-	Precision, Scale int    `json:"-"` // zero if the name gives none
+	Precision, Scale int    `json:"-"` // if the name gives none, the default of a DECIMAL or TIMESTAMP, or zero
 
 	Element *Type   `json:"element"` // of an ARRAY, VECTOR or MULTISET
 	Key     *Type   `json:"key"`     // of a MAP
@@ -113,6 +115,9 @@ func (t *Type) UnmarshalJSON(data []byte) error {
 	}
 	if strings.HasSuffix(t.Name, "LOCAL TIME ZONE") {
 		t.Kind = "TIMESTAMP_LTZ"
+	}
+	if t.Is("DECIMAL", "TIMESTAMP", "TIMESTAMP_LTZ") && !strings.Contains(t.Name, "(") {
+		t.Precision = predicate.TypeOf(t.Name).Precision
 	}
 	if t.Is("ARRAY", "VECTOR", "MULTISET") && t.Element == nil || t.Is("MAP") && (t.Key == nil || t.Value == nil) {
 		return fmt.Errorf("a type %s does not say what it holds", t.Kind)
