@@ -11,6 +11,7 @@ import (
 
 // A partition is one value of the partition keys.
 type partition struct {
+	values []tablefile.PartitionValue
 	folder string // such as "dt=a/hour=1/", or "" in a table without partitions
 	chosen bool   // by OpenOptions.Partitions
 }
@@ -56,8 +57,17 @@ func (p partitions) add(key []byte) (chosen bool, err error) {
 			return tests[v.Key] != nil && !tests[v.Key](v)
 		})
 	})
-	p.known[string(key)] = partition{folder, chosen}
+	p.known[string(key)] = partition{values, folder, chosen}
 	return chosen, nil
+}
+
+// keyOf returns a group's value of a column that is a partition key, and otherwise nil. Paimon
+// takes it from the manifest, since the files may lack it or hold something else.
+func (p partitions) keyOf(g *rowGroup, column *tablefile.Field) *tablefile.Constant {
+	if at := slices.Index(p.schema.PartitionKeys, column.Name); at >= 0 {
+		return &p.known[g.bucket.partition].values[at].Constant
+	}
+	return nil
 }
 
 // A bucket is a folder of data files.

@@ -180,9 +180,8 @@ func (p *planner) useOf(x *usableIndex, use columnIndex, groups []*rowGroup) (_ 
 // valuesMayMeet is false if a group's partition or statistics rule a condition out.
 func (p *planner) valuesMayMeet(g *rowGroup, c *predicate.Condition) bool {
 	column := p.columnOf(c)
-	if at := slices.Index(p.schema.PartitionKeys, c.Column); at >= 0 {
-		v, known := tablefile.BinaryRow(g.bucket.partition).Scalar(at, &column.Type)
-		return !known || c.MayHold(predicate.Bounds{Min: v, Max: v})
+	if key := p.partitions.keyOf(g, column); key != nil {
+		return c.Query != nil || c.Holds(key.Scalar)
 	}
 	f := g.soleSource(column)
 	if f == nil || column.Type.Is("TIMESTAMP") { // some writers round their statistics
@@ -198,8 +197,9 @@ func (p *planner) valuesMayMeet(g *rowGroup, c *predicate.Condition) bool {
 	if at < 0 || len(f.Stats.Nulls) != len(names) || f.Stats.Min.Fields() != len(names) {
 		return true
 	}
-	lowest, hasLowest := f.Stats.Min.Scalar(at, &column.Type)
-	highest, hasHighest := f.Stats.Max.Scalar(at, &column.Type)
+	// A bound that is null, empty or unreadable has no text, and rules nothing out.
+	lowest, _ := f.Stats.Min.Field(at, &column.Type)
+	highest, _ := f.Stats.Max.Field(at, &column.Type)
 	nulls := f.Stats.Nulls[at]
-	return !hasLowest || !hasHighest || c.MayHold(predicate.Bounds{Min: lowest, Max: highest, HasNulls: nulls == nil || *nulls != 0})
+	return lowest.Cell.Text == "" || highest.Cell.Text == "" || c.MayHold(predicate.Bounds{Min: lowest.Scalar, Max: highest.Scalar, HasNulls: nulls == nil || *nulls != 0})
 }

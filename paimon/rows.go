@@ -153,6 +153,10 @@ func (l *lookUp) plan(t *Table) error {
 		}
 		l.cells[i] = slices.Repeat([]tablefile.Cell{{Null: true}}, len(l.projection))
 		for j, column := range l.projection {
+			if key := t.partitions.keyOf(g, column); key != nil {
+				l.cells[i][j] = key.Cell
+				continue
+			}
 			f, _ := g.source(column, id)
 			if f == nil {
 				continue

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"github.com/parquet-go/parquet-go/variant"
 
 	"github.com/tarn/tarn/engine"
+	"github.com/tarn/tarn/internal/scalarindex"
 	"github.com/tarn/tarn/internal/tabletest"
 )
 
@@ -153,4 +155,34 @@ func TestScanStopsAtAnError(t *testing.T) {
 	err := f.open().Scan(ctx, nil, func(int64, engine.Row) error { rows++; return io.ErrShortWrite })
 	wantError(t, err, io.ErrShortWrite, "")
 	wantEqual(t, rows, "1")
+}
+
+// Paimon takes a partition key from the manifest. A file may lack it, or hold something else.
+func TestAPartitionKeyComesFromThePartition(t *testing.T) {
+	type bare struct {
+		ID int64 `parquet:"id"`
+	}
+	f := newFixture(t.TempDir(), nil)
+	null := tabletest.AddFile(f.Table, "__DEFAULT_PARTITION__", tabletest.Articles(0, "other", lakes(1)), nil)
+	null["_PARTITION"] = append([]byte{0, 0, 0, 1, 0, 1}, make([]byte, 14)...)
+	empty := tabletest.AddFile(f.Table, "__DEFAULT_PARTITION__", []bare{{1}}, record{"_WRITE_COLS": []string{"id"}})
+	empty["_PARTITION"] = tabletest.PartitionKey("")
+	f.Commit([]record{
+		null, empty,
+		tabletest.AddFile(f.Table, "lake", []bare{{2}, {3}}, record{"_WRITE_COLS": []string{"id"}}),
+		tabletest.AddFile(f.Table, "hill", tabletest.Articles(4, "lake", lakes(1)), nil),
+	})
+	var scanned []engine.Row
+	check(f.open().Scan(ctx, []string{"dt"}, func(_ int64, row engine.Row) error {
+		scanned = append(scanned, slices.Clone(row))
+		return nil
+	}))
+	const want = "[[] [{dt  false}] [{dt lake false}] [{dt lake false}] [{dt hill false}]]"
+	wantEqual(t, scanned, want)
+	wantEqual(t, must(f.open().Rows(ctx, []engine.Hit{{RowID: 0}, {RowID: 1}, {RowID: 2}, {RowID: 3}, {RowID: 4}}, "dt")), want)
+	for range 2 {
+		wantEqual(t, [][]uint64{f.where("dt IS NULL"), f.where("dt = ''"), f.where("dt = 'lake'"), f.where("dt > 'a'"), f.where("MATCH(dt, 'lake')")}, "[[0] [1] [2 3] [2 3 4] [2 3]]")
+		f.indexColumn(t, "dt", scalarindex.Bitmap)
+		f.indexColumn(t, "dt", FullText)
+	}
 }

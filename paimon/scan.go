@@ -160,6 +160,10 @@ func (s *scanner) moveTo(ctx context.Context, c *scannedColumn, id int64) (err e
 		s.close()
 		s.group = s.table.groupOf(id)
 	}
+	if key := s.table.partitions.keyOf(s.group, c.Field); key != nil {
+		c.cursor, c.last = key.Cursor(), s.group.last
+		return nil
+	}
 	f, rows := s.group.source(c.Field, id)
 	c.cursor.Close()
 	if c.cursor, c.last = nil, rows.last; f == nil {

@@ -90,7 +90,7 @@ func (s *selection) askFileIndexes(ctx context.Context, c *predicate.Condition, 
 	column := s.columnOf(c)
 	for _, g := range s.groups {
 		f := g.soleSource(column)
-		if f == nil || len(f.FileIndex)+len(f.ExtraFiles) == 0 || roaring64.AndNot(g.of(rows), a.known).IsEmpty() {
+		if f == nil || s.partitions.keyOf(g, column) != nil || len(f.FileIndex)+len(f.ExtraFiles) == 0 || roaring64.AndNot(g.of(rows), a.known).IsEmpty() {
 			continue
 		}
 		switch found, err := s.askFileIndex(ctx, c, f, f.written(column).Name); {

@@ -17,7 +17,12 @@ type Cursor struct {
 	row    []parquet.Value
 	floats []float32
 	scalar scalarReader
+
+	constant *Constant // in place of all that
 }
+
+// Cursor reads a column that has this value in every row, and is not one of vectors.
+func (c *Constant) Cursor() *Cursor { return &Cursor{constant: c} }
 
 // NewCursor reads the column that was written in the type that the table now gives it.
 // The reading ahead is as in parquetfile.
@@ -48,6 +53,9 @@ func (c *Cursor) Close() {
 func (c *Cursor) Cell(position int64) (value Cell, err error) {
 	if c == nil {
 		return Cell{Null: true}, nil
+	}
+	if c.constant != nil {
+		return c.constant.Cell, nil
 	}
 	c.row = c.row[:0]
 	for _, leaf := range c.leaves {

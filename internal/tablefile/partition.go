@@ -11,6 +11,7 @@ import (
 
 // A PartitionValue is the value of one partition key.
 type PartitionValue struct {
+	Constant
 	Key      string
 	Text     string // as SQL casts it to a string
 	InFolder string // as the partition's folder has it, before escaping
@@ -24,10 +25,11 @@ func (s *Schema) Partition(row BinaryRow) (values []PartitionValue, folder strin
 		if err != nil {
 			return nil, "", err
 		}
-		text, legacy, err := row.text(i, &key.Type)
+		value, err := row.Field(i, &key.Type)
 		if err != nil {
 			return nil, "", fmt.Errorf("the partition key %q: %w", name, err)
 		}
+		text, legacy := value.names(&key.Type)
 		inFolder := cmp.Or(legacy, text)
 		if strings.EqualFold(s.Options["partition.legacy-name"], "false") {
 			inFolder = text
@@ -35,7 +37,7 @@ func (s *Schema) Partition(row BinaryRow) (values []PartitionValue, folder strin
 		if strings.TrimSpace(text) == "" {
 			inFolder = s.defaultPartition()
 		}
-		values = append(values, PartitionValue{name, text, inFolder})
+		values = append(values, PartitionValue{value, name, text, inFolder})
 		folder += escapeFolder(name) + "=" + escapeFolder(inFolder) + "/"
 	}
 	return values, folder, nil
@@ -54,8 +56,7 @@ func (s *Schema) PartitionTest(key *Field, text string) (func(PartitionValue) bo
 		return nil, fmt.Errorf("the partition key %q: %w", key.Name, err)
 	}
 	return func(v PartitionValue) bool {
-		own, err := typ.Parse(v.Text)
-		return text == v.Text || text == v.InFolder || err == nil && own == want
+		return text == v.Text || text == v.InFolder || err == nil && v.Scalar == want
 	}, nil
 }
 

@@ -65,6 +65,12 @@ func (c *Cursor) Scalars(values []predicate.Value, ids []uint64, offset int64) (
 	if clear(values[:len(ids)]); c == nil {
 		return len(ids), nil
 	}
+	if c.constant != nil {
+		for i := range ids {
+			values[i] = c.constant.Scalar
+		}
+		return len(ids), nil
+	}
 	for i, id := range ids {
 		if c.scalar.form == otherForm {
 			values[i], err = c.parseCell(int64(id) - offset)
@@ -110,17 +116,4 @@ func (r *scalarReader) convert(v *predicate.Value, stored *parquet.Value) {
 		v.Text = string(stored.ByteArray())
 		v.High = predicate.FirstWord(v.Text)
 	}
-}
-
-// Scalar returns a field as filters compare it, unless it is null, empty, or of a type that
-// a BinaryRow does not give.
-func (r BinaryRow) Scalar(i int, t *Type) (v predicate.Value, known bool) {
-	text, legacy, err := r.text(i, t)
-	if t.Is("TIMESTAMP") { // The text is cut to the type's precision, which not all writers keep to.
-		text = legacy
-	}
-	if typ := predicate.TypeOf(t.Name); err == nil {
-		v, err = typ.Parse(text)
-	}
-	return v, err == nil && text != ""
 }
