@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -38,9 +39,17 @@ type tableFlags struct{ paimon.OpenOptions }
 
 func (f *tableFlags) addTo(cmd *cobra.Command) {
 	f.addPartitionsTo(cmd)
-	cmd.Flags().Int64Var(&f.Snapshot, "snapshot", 0, "read a table as of the snapshot `ID`")
+	cmd.Flags().Func("snapshot", "read a table as of the snapshot `ID`", f.setSnapshot)
 	cmd.Flags().StringVar(&f.Tag, "tag", "", "read a table as of the tag `NAME`")
 	cmd.MarkFlagsMutuallyExclusive("snapshot", "tag")
+}
+
+// setSnapshot refuses 0, which the options would take for the latest.
+func (f *tableFlags) setSnapshot(text string) (err error) {
+	if f.Snapshot, err = strconv.ParseInt(text, 10, 64); err != nil || f.Snapshot < 1 {
+		return errors.New("a snapshot's id is a whole number, from 1")
+	}
+	return nil
 }
 
 func (f *tableFlags) addPartitionsTo(cmd *cobra.Command) {
