@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 )
 
@@ -98,7 +97,7 @@ func (localStore) list(_ context.Context, at place) ([]Entry, error) {
 	}
 	var entries []Entry
 	for _, f := range found {
-		switch info, err := os.Stat(filepath.Join(at.path, f.Name())); {
+		switch info, err := os.Stat(joinLocal(at.path, f.Name())); {
 		case err == nil:
 			entries = append(entries, entryOf(info))
 		case !errors.Is(err, fs.ErrNotExist): // not just removed, nor a link to nothing

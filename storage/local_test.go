@@ -38,3 +38,36 @@ func TestReplacingKeepsLinksAndModes(t *testing.T) {
 		t.Fatalf("the file is %v, %v; want it private still", info, err)
 	}
 }
+
+func symlink(t *testing.T, target, link string) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("needs symbolic links")
+	}
+	check(t, os.Symlink(target, link))
+}
+
+func TestWritingFollowsALinkToAFileThatIsYetToBe(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check(t, os.Mkdir("disk", 0o700))
+	symlink(t, "disk/next", "link")
+	symlink(t, "file", "disk/next")
+	put(t, "link", content)
+	wantContent(t, "disk/file", content)
+
+	symlink(t, "unmounted/file", "astray")
+	_, err := Create(t.Context(), "astray")
+	wantError(t, err, fs.ErrNotExist)
+}
+
+func TestDotsAfterALinkLeadWhereTheSystemSays(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check(t, os.MkdirAll("disk/work", 0o700))
+	check(t, os.Mkdir("disk/data", 0o700))
+	symlink(t, "disk/work", "link")
+	check(t, os.WriteFile("disk/data/old", content, 0o600))
+	wantNames(t, "link/../data", "old")
+	wantContent(t, Join("link/../data", "old"), content)
+	put(t, "link/../data/new", content)
+	wantContent(t, "disk/data/new", content)
+}

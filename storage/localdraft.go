@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -28,6 +29,9 @@ func (localStore) create(_ context.Context, at place, exclusive bool) (draft, er
 	old, err := os.Stat(target)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		if !exclusive { // to which a link is a name that is taken
+			target = endOfLinks(target)
+		}
 	case err != nil:
 		return nil, err
 	case old.IsDir():
@@ -37,8 +41,8 @@ func (localStore) create(_ context.Context, at place, exclusive bool) (draft, er
 	default:
 		mode = old.Mode().Perm() // from the start, so that nobody else can open a private file's draft
 	}
-	folder := filepath.Dir(target)
-	d := localDraft{path: filepath.Join(folder, draftName()), target: target, exclusive: exclusive}
+	folder := folderOf(target)
+	d := localDraft{path: joinLocal(folder, draftName()), target: target, exclusive: exclusive}
 	if d.File, d.unnamed = unnamed.Create(folder, mode); !d.unnamed {
 		if d.File, err = os.OpenFile(d.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 			return nil, err
@@ -50,6 +54,28 @@ func (localStore) create(_ context.Context, at place, exclusive bool) (draft, er
 	return d, nil
 }
 
+// endOfLinks returns the name that a link to nothing leads to, and any other path as it is.
+func endOfLinks(path string) string {
+	const mostLinks = 255
+	for range mostLinks {
+		next, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if folder, _ := filepath.Split(path); !filepath.IsAbs(next) {
+			next = folder + next
+		}
+		path = next
+	}
+	return path
+}
+
+// folderOf is filepath.Dir without the cleaning, which is wrong for a ".." after a link.
+func folderOf(path string) string {
+	folder, _ := filepath.Split(path)
+	return cmp.Or(folder, ".")
+}
+
 func (d localDraft) commit() error {
 	if err := d.Sync(); err != nil {
 		return err
@@ -57,7 +83,7 @@ func (d localDraft) commit() error {
 	if err := d.publish(); err != nil {
 		return err
 	}
-	if folder, err := os.Open(filepath.Dir(d.target)); err == nil {
+	if folder, err := os.Open(folderOf(d.target)); err == nil {
 		_ = folder.Sync() // not every system can, and the file is in place by now
 		folder.Close()
 	}

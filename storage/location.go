@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -110,7 +111,7 @@ func LocalPath(location string) (string, bool) {
 // and may lead through further folders with "/".
 func Join(folder, name string) string {
 	if local, ok := LocalPath(folder); ok {
-		return filepath.Join(local, name)
+		return joinLocal(local, name)
 	}
 	query := ""
 	if scheme, _ := cutScheme(folder); isWeb(scheme) {
@@ -120,6 +121,14 @@ func Join(folder, name string) string {
 		}
 	}
 	return strings.TrimSuffix(folder, "/") + "/" + name + query
+}
+
+// joinLocal leaves a ".." in the folder to the system, since the name before it may be a link.
+func joinLocal(folder, name string) string {
+	if slashed := filepath.ToSlash(folder); slices.Contains(strings.Split(slashed, "/"), "..") {
+		return filepath.FromSlash(strings.TrimRight(slashed, "/") + "/" + name)
+	}
+	return filepath.Join(folder, name)
 }
 
 // urlStart also finds a URL that was mistyped, or cleaned as a path, and so is taken for one.

@@ -87,9 +87,28 @@ func (s s3Store) stat(ctx context.Context, at place) (Entry, error) {
 	return Entry{Name: name, Folder: true}, err
 }
 
-func (b bucket) hasFolder(ctx context.Context, key string) (bool, error) {
-	page, err := send(ctx, b, b.ListObjectsV2, &s3.ListObjectsV2Input{Bucket: b.name, Prefix: new(folderKey(key)), MaxKeys: new(int32(1))})
-	return err == nil && (key == "" || len(page.Contents) > 0), err
+func (b bucket) hasFolder(ctx context.Context, key string) (found bool, err error) {
+	in := &s3.ListObjectsV2Input{Bucket: b.name, Prefix: new(folderKey(key)), MaxKeys: new(int32(1))}
+	err = b.pages(ctx, in, func(page *s3.ListObjectsV2Output) bool {
+		found = key == "" || len(page.Contents) > 0
+		return !found
+	})
+	return found, err
+}
+
+// pages visits the pages of a listing while visit returns true. Any of them may be empty.
+func (b bucket) pages(ctx context.Context, in *s3.ListObjectsV2Input, visit func(*s3.ListObjectsV2Output) bool) error {
+	for {
+		page, err := send(ctx, b, b.ListObjectsV2, in)
+		if err != nil || !visit(page) || !aws.ToBool(page.IsTruncated) {
+			return err
+		}
+		next := aws.ToString(page.NextContinuationToken)
+		if next == "" || next == aws.ToString(in.ContinuationToken) {
+			return errors.New("the server cuts its listing short, and gives no way to go on")
+		}
+		in.ContinuationToken = &next
+	}
 }
 
 func (s s3Store) list(ctx context.Context, at place) (entries []Entry, err error) {
@@ -107,22 +126,17 @@ func (s s3Store) list(ctx context.Context, at place) (entries []Entry, err error
 		}
 	}
 	in := &s3.ListObjectsV2Input{Bucket: b.name, Prefix: &prefix, Delimiter: new("/")}
-	for more := true; more; {
-		page, err := send(ctx, b, b.ListObjectsV2, in)
-		if err != nil {
-			return nil, err
-		}
+	err = b.pages(ctx, in, func(page *s3.ListObjectsV2Output) bool {
 		for _, object := range page.Contents {
 			add(object.Key, aws.ToInt64(object.Size), false)
 		}
 		for _, folder := range page.CommonPrefixes {
 			add(folder.Prefix, 0, true)
 		}
-		next := aws.ToString(page.NextContinuationToken)
-		if more = aws.ToBool(page.IsTruncated); more && (next == "" || next == aws.ToString(in.ContinuationToken)) {
-			return nil, errors.New("the server cuts its listing short, and gives no way to go on")
-		}
-		in.ContinuationToken = &next
+		return true
+	})
+	if err != nil {
+		return nil, err
 	}
 	if !exists {
 		return nil, fs.ErrNotExist

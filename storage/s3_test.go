@@ -246,3 +246,65 @@ func TestARetryDoesNotUndoAnotherWrite(t *testing.T) {
 		wantMessage(t, err, "another writer")
 	}
 }
+
+func TestARetryDoesNotCompletePartsOverAnotherWrite(t *testing.T) {
+	bucket := newFakeS3()
+	overtaken := func(w http.ResponseWriter, r *http.Request) {
+		bucket.apply(httptest.NewRecorder(), httptest.NewRequest(http.MethodPut, "/bucket/file", nil), "file", []byte("theirs"))
+		hangUp(w, r)
+	}
+	serveS3(t, bucket, "POST uploadId", inTurn(overtaken, bucket.ServeHTTP))
+	wantMessage(t, finish(mustCreate(t, "s3://bucket/file"), make([]byte, firstPartSize+1)), "another writer")
+	wantContent(t, "s3://bucket/file", []byte("theirs"))
+	wantCount(t, bucket, 1)
+}
+
+func TestARetryNeedsToSeeTheFile(t *testing.T) {
+	bucket := newFakeS3()
+	overtaken := func(w http.ResponseWriter, r *http.Request) {
+		bucket.apply(httptest.NewRecorder(), httptest.NewRequest(http.MethodPut, "/bucket/file", nil), "file", []byte("theirs"))
+		hangUp(w, r)
+	}
+	serve(t, inTurn(bucket.ServeHTTP, bucket.ServeHTTP, overtaken, refuse(http.StatusForbidden), bucket.ServeHTTP))
+	wantError(t, finish(mustCreate(t, "s3://bucket/file"), []byte("ours")), fs.ErrPermission)
+	wantContent(t, "s3://bucket/file", []byte("theirs"))
+}
+
+func TestWritingNeedsNoRightToLook(t *testing.T) {
+	bucket := newFakeS3()
+	serveS3(t, bucket, "HEAD", refuse(http.StatusForbidden))
+	put(t, "s3://bucket/file", content)
+	wantCount(t, bucket, 1)
+}
+
+func TestACancellationBeforeTheLastRequestWritesNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	bucket := newFakeS3()
+	serveS3(t, bucket, "HEAD", func(w http.ResponseWriter, r *http.Request) {
+		cancel()
+		bucket.ServeHTTP(w, r)
+	})
+	w, err := Create(ctx, "s3://bucket/file")
+	check(t, err)
+	wantError(t, finish(w, content), context.Canceled)
+	wantCount(t, bucket, 0)
+}
+
+// A page may hold fewer keys than were asked for, and so none.
+func TestAnEmptyPageDoesNotHideAFolder(t *testing.T) {
+	bucket := newFakeS3()
+	serveS3(t, bucket, "GET list-type", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("continuation-token") {
+			bucket.ServeHTTP(w, r)
+			return
+		}
+		fmt.Fprint(w, "<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>!</NextContinuationToken></ListBucketResult>")
+	})
+	put(t, "s3://bucket/folder/file", content)
+	wantNames(t, "s3://bucket/folder", "file")
+	if entry, err := Stat(t.Context(), "s3://bucket/folder"); err != nil || !entry.Folder {
+		t.Fatalf("Stat = %v, %v; want a folder", entry, err)
+	}
+	_, err := Create(t.Context(), "s3://bucket/folder")
+	wantError(t, err, ErrFolder)
+}

@@ -189,12 +189,28 @@ func (u *upload) commit() error {
 // publish makes attempts at the request that puts the object in place. One that has begun is
 // not cancelled, since the server might carry it out after the writer had reported a failure.
 func (u *upload) publish(attempt func(context.Context) error) error {
-	if err := u.ctx.Err(); err != nil {
-		return err
-	}
 	steady, cancel := lingering(u.ctx)
 	defer cancel()
-	_, err := retry(u.ctx, func() (any, error) { return nil, attempt(steady) })
+	var first *sighting
+	_, err := retry(u.ctx, func() (any, error) {
+		// An attempt whose answer was lost may have been carried out. To repeat it
+		// after another's write would bring back what that one has done away with.
+		if !u.exclusive {
+			now, err := u.look(u.ctx)
+			switch first = cmp.Or(first, now); {
+			case now == nil, now.own:
+				return nil, err
+			case now.refused && !first.refused: // the right to write need not come with the right to look
+				return nil, err
+			case now.version != first.version:
+				return nil, errors.New("another writer has changed the file during this write")
+			}
+		}
+		if err := u.ctx.Err(); err != nil {
+			return nil, err
+		}
+		return nil, attempt(steady)
+	})
 	return err
 }
 
@@ -204,35 +220,32 @@ func (u *upload) put() error {
 	if u.exclusive {
 		in.IfNoneMatch = new("*")
 	}
-	var replaced *string // the version that the first attempt found
 	return u.publish(func(ctx context.Context) error {
-		// An attempt whose answer was lost may have been carried out. To repeat it
-		// after another's write would bring back what that one has done away with.
-		if !u.exclusive {
-			switch found, own, err := u.look(ctx); {
-			case own, passing(err): // the right to write need not come with the right to look
-				return err
-			case replaced == nil:
-				replaced = &found
-			case *replaced != found:
-				return errors.New("another writer has changed the file during this write")
-			}
-		}
 		in.Body = bytes.NewReader(u.pending)
 		_, err := sendOnce(ctx, b, b.PutObject, &in)
 		return err
 	})
 }
 
-// look returns the version of the object under the key, and whether it is this upload's.
-func (u *upload) look(ctx context.Context) (version string, own bool, err error) {
+// A sighting is what a server says of the object under an upload's key.
+type sighting struct {
+	version string // empty if there is none, or the server refuses to say
+	own     bool
+	refused bool
+}
+
+// look returns no sighting if its fault may pass, and one beside the error otherwise.
+func (u *upload) look(ctx context.Context) (*sighting, error) {
 	b := u.bucket
 	head, err := sendOnce(ctx, b, b.HeadObject, &s3.HeadObjectInput{Bucket: b.name, Key: &u.key})
-	if err != nil {
-		return "", false, err
+	switch {
+	case passing(err):
+		return nil, err
+	case err != nil:
+		return &sighting{refused: !errors.Is(err, fs.ErrNotExist)}, err
 	}
 	writer := head.Metadata[writeIDKey]
-	return aws.ToString(head.ETag) + writer, writer == u.metadata[writeIDKey], nil
+	return &sighting{version: aws.ToString(head.ETag) + writer, own: writer == u.metadata[writeIDKey]}, nil
 }
 
 // settle finds out what became of a last request that seemed to fail. If only
@@ -243,12 +256,9 @@ func (u *upload) settle(err error) error {
 	}
 	ctx, cancel := tidying(u.ctx)
 	defer cancel()
-	own, headErr := retry(ctx, func() (bool, error) {
-		_, own, err := u.look(ctx)
-		return own, err
-	})
+	now, headErr := retry(ctx, func() (*sighting, error) { return u.look(ctx) })
 	switch {
-	case own:
+	case headErr == nil && now.own:
 		return nil
 	case !hasStatus(err, http.StatusPreconditionFailed):
 		return err

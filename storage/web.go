@@ -21,6 +21,9 @@ var webClient = sync.OnceValue(func() *http.Client {
 
 func checkRedirect(next *http.Request, via []*http.Request) error {
 	next.Header.Del("Referer") // it would hand a signed query to the next host
+	if first := via[0].URL; next.URL.User == nil && next.URL.Scheme == first.Scheme && next.URL.Host == first.Host {
+		next.URL.User = first.User
+	}
 	if len(via) >= 10 {
 		return errors.New("too many redirects")
 	}
@@ -40,12 +43,13 @@ func (s webStore) stream(ctx context.Context, at place) (io.ReadCloser, error) {
 }
 
 func (webStore) object(ctx context.Context, at place) (*remoteObject, error) {
+	location := strings.ReplaceAll(at.location, " ", "%20") // net/http would send those of a query bare
 	// The parser's own message would quote the URL, or a piece of its password.
-	if u, err := url.Parse(at.location); err != nil || u.Host == "" {
+	if u, err := url.Parse(location); err != nil || u.Host == "" {
 		return nil, errors.New("not a valid URL; in a user or a password, write / ? # % as %2F %3F %23 %25")
 	}
 	fetch := func(ctx context.Context, start, end int64) (*transfer, error) {
-		return get(ctx, at.location, start, end)
+		return get(ctx, location, start, end)
 	}
 	return &remoteObject{ctx: ctx, at: at, fetch: fetch}, nil
 }

@@ -80,3 +80,29 @@ func TestCredentialsReachTheServerAndNoMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestAPasswordFollowsARedirectOnlyWithinItsServer(t *testing.T) {
+	sendPassword := func(w http.ResponseWriter, r *http.Request) {
+		_, password, _ := r.BasicAuth()
+		_, _ = w.Write([]byte(password))
+	}
+	other := serve(t, sendPassword)
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/moved":
+			http.Redirect(w, r, "http://"+r.Host+"/file", http.StatusFound)
+		case "/away":
+			http.Redirect(w, r, other.URL, http.StatusFound)
+		default:
+			sendPassword(w, r)
+		}
+	})
+	location := strings.Replace(s.URL, "//", "//me:secret@", 1)
+	wantContent(t, location+"/away", nil)
+	wantContent(t, location+"/moved", []byte("secret"))
+}
+
+func TestAWebURLMayBeTypedWithSpaces(t *testing.T) {
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write([]byte(r.URL.Path + "?" + r.FormValue("q"))) })
+	wantContent(t, Join(s.URL+"/a b/é+?q=c d", "e f"), []byte("/a b/é+/e f?c d"))
+}

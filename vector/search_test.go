@@ -124,7 +124,7 @@ func TestTiesGoToTheLowerID(t *testing.T) {
 	forEachIndex(t, func(t *testing.T, opts WriterOptions) {
 		opts.Lists = 3
 		hits := find(t, open(t, write(t, newMatrix(50, 4), opts)), []float32{1, 2, 3, 4}, SearchOptions{Limit: 2})
-		if len(hits) != 2 || hits[0].RowID != idOf(0) || hits[1].RowID != idOf(1) || opts.Metric != L2 && hits[0].Score != 0 {
+		if len(hits) != 2 || hits[0].RowID != idOf(0) || hits[1].RowID != idOf(1) || opts.Metric != L2 && math.Float32bits(hits[0].Score) != 0 {
 			t.Errorf("got %v", hits)
 		}
 	})

@@ -129,16 +129,17 @@ func (t *trainer) seed(ctx context.Context, k int) (matrix, error) {
 }
 
 // draw returns n different rows, with chances in proportion to their weights. Each waits a random
-// time that its weight shortens, and the first to arrive win.
+// time that its weight shortens, and the first to arrive win. A tie goes by place in rows, which
+// does not depend on the order that they were added in.
 func (t *trainer) draw(rows []int32, weights []float32, n int) []int32 {
 	var first top
 	first.reset(n)
 	for i, weight := range weights {
-		first.offer(float32(t.random.ExpFloat64())/weight, int64(rows[i]))
+		first.offer(float32(t.random.ExpFloat64())/weight, int64(i))
 	}
 	picks := make([]int32, n)
 	for i := range picks {
-		picks[i] = int32(first.heap[i%len(first.heap)].id)
+		picks[i] = rows[first.heap[i%len(first.heap)].id]
 	}
 	return picks
 }

@@ -83,7 +83,7 @@ func (m Metric) score(distance float32) float32 {
 	case Cosine:
 		return 1 - distance
 	}
-	return -distance
+	return 0 - distance // which is never -0
 }
 
 // checkVector refuses what cannot be indexed or searched for.

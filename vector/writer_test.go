@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -82,5 +83,25 @@ func TestBadOptions(t *testing.T) {
 	} {
 		_, err := NewWriter(t.Context(), opts)
 		wantError(t, err, text)
+	}
+}
+
+// With fewer different rows than centroids, training has ties to break.
+func TestRepeatedRowsGiveOneFileInAnyOrder(t *testing.T) {
+	distinct, _ := clustered(5, 4)
+	data := matrix{slices.Repeat(distinct.values, 13)[:62*4], 4}
+	for _, kind := range types {
+		opts := WriterOptions{Type: kind, Lists: 12}
+		w, err := NewWriter(t.Context(), opts)
+		check(t, err)
+		for i := range data.rows() {
+			check(t, w.Add(idOf(i), data.row(i)))
+		}
+		var forwards bytes.Buffer
+		_, err = w.WriteTo(&forwards)
+		check(t, err)
+		if !bytes.Equal(forwards.Bytes(), write(t, data, opts)) {
+			t.Errorf("%s depends on the order of its rows", kind)
+		}
 	}
 }
