@@ -161,6 +161,14 @@ func (t *Table) arrange(ctx context.Context, l *loader, entries []*tablefile.Dat
 			t.indexes = append(t.indexes, &t.everyIndex[i])
 		}
 	}
+	for _, e := range t.indexes {
+		if !t.isBesideData(e) {
+			continue
+		}
+		if err := t.findFolder(ctx, bucketOf(e), e.Name); err != nil {
+			return err
+		}
+	}
 	var files []*dataFile
 	for _, e := range entries {
 		if chosen, err := t.partitions.add(e.Partition); err != nil {
@@ -174,6 +182,9 @@ func (t *Table) arrange(ctx context.Context, l *loader, entries []*tablefile.Dat
 			return err
 		}
 		if f.fields, err = f.Fields(schema); err != nil {
+			return err
+		}
+		if err := t.findFolder(ctx, f.bucket, f.Name); err != nil {
 			return err
 		}
 		files = append(files, f)

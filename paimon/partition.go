@@ -11,9 +11,9 @@ import (
 
 // A partition is one value of the partition keys.
 type partition struct {
-	values []tablefile.PartitionValue
-	folder string // such as "dt=a/hour=1/", or "" in a table without partitions
-	chosen bool   // by OpenOptions.Partitions
+	values  []tablefile.PartitionValue
+	folders tablefile.Folders
+	chosen  bool // by OpenOptions.Partitions
 }
 
 // partitions has each of a table's partitions under its BinaryRow.
@@ -21,12 +21,14 @@ type partitions struct {
 	schema *tablefile.Schema
 	filter []map[string]valueTest
 	known  map[string]partition
+
+	inPythons map[string]bool // the names of the files that are in Python's folder, where it is not Java's
 }
 
 type valueTest = func(tablefile.PartitionValue) bool
 
 func newPartitions(s *tablefile.Schema, filter []map[string]string) (partitions, error) {
-	p := partitions{schema: s, known: map[string]partition{}}
+	p := partitions{schema: s, known: map[string]partition{}, inPythons: map[string]bool{}}
 	for _, values := range filter {
 		tests := map[string]valueTest{}
 		for name, text := range values {
@@ -48,7 +50,7 @@ func (p partitions) add(key []byte) (chosen bool, err error) {
 	if known, found := p.known[string(key)]; found {
 		return known.chosen, nil
 	}
-	values, folder, err := p.schema.Partition(key)
+	values, folders, err := p.schema.Partition(key)
 	if err != nil {
 		return false, err
 	}
@@ -57,7 +59,7 @@ func (p partitions) add(key []byte) (chosen bool, err error) {
 			return tests[v.Key] != nil && !tests[v.Key](v)
 		})
 	})
-	p.known[string(key)] = partition{values, folder, chosen}
+	p.known[string(key)] = partition{values, folders, chosen}
 	return chosen, nil
 }
 

@@ -110,3 +110,13 @@ func TestNoIndexAnswersForTextThatWasCutOff(t *testing.T) {
 		wantEqual(t, []any{find(f.text(Fast), "lake"), find(f.text(Fast), "hill"), f.where("content = 'lake'")}, "[[0] [] [0]]")
 	}
 }
+
+// Java Paimon, too, takes each field id from the newest file that has it.
+func TestColumnsThatSwapNamesKeepTheirValues(t *testing.T) {
+	f := newFixture(t.TempDir(), nil)
+	f.Rewrite("a", f.AppendTexts("a", "lake"), "hill")
+	f.Fields[0]["name"], f.Fields[1]["name"] = "content", "id"
+	f.WriteSchema()
+	wantEqual(t, must(f.open().Rows(ctx, []engine.Hit{{}}, "id", "content")), "[[{id hill false} {content 0 true}]]")
+	wantEqual(t, f.where("id = 'hill' AND content = 0"), "[0]")
+}

@@ -2,6 +2,7 @@
 package parquettext
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/big"
@@ -51,6 +52,8 @@ func RendererOf(t parquet.Type) Renderer {
 			b := v.ByteArray()
 			return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]), false
 		}
+	case *format.Float16Type:
+		return renderFloat16
 	case *format.IntType:
 		if !logical.IsSigned {
 			return renderUnsigned
@@ -106,6 +109,23 @@ func renderPlain(v parquet.Value) (string, bool) {
 		return renderFloat(v.Double(), 64, 1<<53)
 	}
 	return string(v.ByteArray()), false
+}
+
+// renderFloat16 widens a value exactly. It has a sign, 5 bits of exponent and 10 of fraction.
+func renderFloat16(v parquet.Value) (string, bool) {
+	bits := binary.LittleEndian.Uint16(v.ByteArray())
+	exponent, x := int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exponent == 0:
+		x = math.Ldexp(x, -24)
+	case exponent < 31:
+		x = math.Ldexp(1024+x, exponent-25)
+	case x == 0:
+		x = math.Inf(1)
+	default:
+		x = math.NaN()
+	}
+	return renderFloat(math.Copysign(x, float64(int16(bits))), 64, 1<<11)
 }
 
 // renderFloat uses an exponent from where whole numbers stop being exact, so

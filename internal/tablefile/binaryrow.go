@@ -113,5 +113,9 @@ func timestampNames(at time.Time, precision int) (text, legacy string) {
 		legacy = strings.TrimSuffix(legacy, "000")
 	}
 	legacy = strings.TrimSuffix(strings.TrimSuffix(legacy, ":00."), ".")
-	return at.Format(strings.TrimSuffix(time.DateTime+"."+strings.Repeat("0", min(max(precision, 0), 9)), ".")), legacy
+	text = at.Format(time.DateTime + ".000000000")
+	for digits := 9; digits > max(precision, 0); digits-- {
+		text = strings.TrimSuffix(text, "0")
+	}
+	return strings.TrimSuffix(text, "."), legacy
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tarn/tarn/internal/predicate"
 )
@@ -14,33 +15,45 @@ type PartitionValue struct {
 	Constant
 	Key      string
 	Text     string // as SQL casts it to a string
-	InFolder string // as the partition's folder has it, before escaping
+	InFolder string // as PyPaimon's folder has it, before escaping
 }
 
-// Partition decodes the partition of a manifest's entry. Its folder is such as "dt=a/hour=1/",
-// or "" in a table without partitions.
-func (s *Schema) Partition(row BinaryRow) (values []PartitionValue, folder string, err error) {
+// Folders has the folder that each writer gives a partition, such as "dt=a/hour=1/", or "" in a
+// table without partitions. They differ only for a blank value with one of notJavaSpaces.
+type Folders struct{ Java, Python string }
+
+// notJavaSpaces are white space to Python's isspace, and not to Java's isWhitespace.
+const notJavaSpaces = "\u0085\u00a0\u2007\u202f"
+
+func isPythonSpace(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x1f' }
+
+// Partition decodes the partition of a manifest's entry.
+func (s *Schema) Partition(row BinaryRow) (values []PartitionValue, folders Folders, err error) {
 	for i, name := range s.PartitionKeys {
 		key, err := s.Column(name)
 		if err != nil {
-			return nil, "", err
+			return nil, Folders{}, err
 		}
 		value, err := row.Field(i, &key.Type)
 		if err != nil {
-			return nil, "", fmt.Errorf("the partition key %q: %w", name, err)
+			return nil, Folders{}, fmt.Errorf("the partition key %q: %w", name, err)
 		}
 		text, legacy := value.names(&key.Type)
 		inFolder := cmp.Or(legacy, text)
 		if strings.EqualFold(s.Options["partition.legacy-name"], "false") {
 			inFolder = text
 		}
-		if strings.TrimSpace(text) == "" {
-			inFolder = s.defaultPartition()
+		inJava := inFolder
+		if strings.TrimFunc(text, isPythonSpace) == "" {
+			if inFolder = s.defaultPartition(); !strings.ContainsAny(text, notJavaSpaces) {
+				inJava = inFolder
+			}
 		}
 		values = append(values, PartitionValue{value, name, text, inFolder})
-		folder += escapeFolder(name) + "=" + escapeFolder(inFolder) + "/"
+		folders.Java += escapeFolder(name) + "=" + escapeFolder(inJava) + "/"
+		folders.Python += escapeFolder(name) + "=" + escapeFolder(inFolder) + "/"
 	}
-	return values, folder, nil
+	return values, folders, nil
 }
 
 func (s *Schema) defaultPartition() string {

@@ -57,6 +57,12 @@ func TestTimestampsInFolderNames(t *testing.T) {
 			t.Errorf("got %s %s, want %s", text, legacy, want)
 		}
 	}
+	// PyPaimon does not round a time to its type, and a name loses only zeros.
+	for precision, want := range map[int]string{0: "01:00:00.67", 1: "01:00:00.67", 4: "01:00:00.6700"} {
+		if text, _ := timestampNames(at.Add(670*time.Millisecond), precision); text != "2024-02-29 "+want {
+			t.Errorf("got %s, want %s", text, want)
+		}
+	}
 }
 
 func TestADeletionVectorWithARepairedChecksumIsValidOrRefused(t *testing.T) {
