@@ -3,8 +3,10 @@ package paimon
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +19,27 @@ const (
 	optionDeletionVectors = "deletion-vectors.enabled"
 	optionRowsPerShard    = "global-index.row-count-per-shard"
 )
+
+// optionsOfTheFiles start the options that name columns, or say how files were written.
+var optionsOfTheFiles = []string{"fields.", "pk-", "partition.", optionDeletionVectors, optionDataEvolution, optionRowTracking}
+
+// withLatestOptions returns the schema by which an earlier snapshot is read. As in Paimon, it has
+// the table's latest options, but those that must fit the snapshot stay as they were.
+func withLatestOptions(then, latest *tablefile.Schema) *tablefile.Schema {
+	stays := func(key, _ string) bool {
+		return slices.ContainsFunc(optionsOfTheFiles, func(start string) bool { return strings.HasPrefix(key, start) })
+	}
+	s := *then
+	s.Options = map[string]string{}
+	maps.Copy(s.Options, latest.Options)
+	maps.DeleteFunc(s.Options, stays)
+	for key, value := range then.Options {
+		if stays(key, value) {
+			s.Options[key] = value
+		}
+	}
+	return &s
+}
 
 // A Mode says what a search does about the rows that no index covers.
 type Mode string

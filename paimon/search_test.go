@@ -284,3 +284,30 @@ func TestPartitionsAreChosenByValue(t *testing.T) {
 		wantError(t, err, nil, `the partition key "dt"`)
 	}
 }
+
+// Paimon takes only the columns from an earlier schema.
+func TestAnEarlierSnapshotIsReadByTheLatestOptions(t *testing.T) {
+	f := newFixture(t.TempDir(), nil)
+	f.AppendTexts("a", "lake")
+	f.Write("tag/tag-v1", f.Read("snapshot/snapshot-1"))
+	f.Fields[1]["name"], f.Options["global-index.search-mode"] = "renamed", "full"
+	f.WriteSchema()
+	earlier := []OpenOptions{{Snapshot: 1}, {Tag: "v1"}}
+	for _, opts := range earlier {
+		wantEqual(t, find(must(must(Open(ctx, f.Dir, opts)).Text(ctx, TextOptions{Column: "content"})), "lake"), "[0]")
+	}
+	f.Options["query-auth.enabled"] = "true"
+	f.WriteSchema()
+	for _, opts := range earlier {
+		_, err := Open(ctx, f.Dir, opts)
+		wantError(t, err, errors.ErrUnsupported, "query-auth.enabled")
+	}
+
+	// Deletion vectors do not mark the old versions in files from before they were enabled.
+	f = newFixture(t.TempDir(), nil, "id")
+	f.AppendTexts("a", "lake")
+	f.Options[optionDeletionVectors] = "true"
+	f.WriteSchema()
+	_, err := must(Open(ctx, f.Dir, earlier[0])).Count(ctx)
+	wantError(t, err, errors.ErrUnsupported, "does not merge")
+}

@@ -69,13 +69,15 @@ func (t *Table) load(ctx context.Context, opts OpenOptions) (err error) {
 		return err
 	}
 	l := newLoader(t.location)
-	if opts.Snapshot == 0 && opts.Tag == "" { // A change of schema makes no snapshot.
-		t.schema, err = l.lastSchemaFrom(ctx, t.snapshot.SchemaID)
-	} else {
-		t.schema, err = l.schema(ctx, t.snapshot.SchemaID)
-	}
-	if err != nil {
+	if t.schema, err = l.lastSchemaFrom(ctx, t.snapshot.SchemaID); err != nil { // A change of schema makes no snapshot.
 		return err
+	}
+	if opts.Snapshot != 0 || opts.Tag != "" {
+		then, err := l.schema(ctx, t.snapshot.SchemaID)
+		if err != nil {
+			return err
+		}
+		t.schema = withLatestOptions(then, t.schema)
 	}
 	if err := t.checkReadable(); err != nil {
 		return err
