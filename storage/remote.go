@@ -34,6 +34,8 @@ type transfer struct {
 	version
 	start int64
 	whole bool // the store sends the whole file, whatever was asked for
+	// recoded means that the range was compressed on its way, although the request forbids that.
+	recoded bool
 }
 
 // A fetcher makes one attempt to get the bytes from start up to end, or as many
@@ -190,6 +192,8 @@ func (c *cursor) accept(t *transfer) error {
 	case t.whole && c.offset == 0 && (c.end == toEnd || 0 < t.size && t.size <= c.end): // all of it is wanted
 	case t.whole:
 		return errNoRanges
+	case t.recoded:
+		return errors.New("the server compresses ranges, so the file cannot be read in parts; download it first")
 	case t.start != c.offset:
 		return fmt.Errorf("the server sends from byte %d when asked for byte %d", t.start, c.offset)
 	}

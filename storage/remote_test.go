@@ -2,12 +2,16 @@ package storage
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
+	"net/http/httptest"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -238,4 +242,38 @@ func TestRoundsOfParallelReadsReuseConnections(t *testing.T) {
 		arrived.Wait()
 		sendContent(w, r)
 	})
+}
+
+// Taken for a body that broke off, a compressed range would be filled up with further ones.
+func TestACompressedRangeIsRefused(t *testing.T) {
+	for _, chunked := range []bool{false, true} {
+		overHTTPAndS3(t, func(t *testing.T, _ *server, location string) {
+			_, err := mustOpen(t, location).ReadAt(make([]byte, 1000), 0)
+			wantMessage(t, err, "compresses")
+		}, func(w http.ResponseWriter, r *http.Request) {
+			plain := httptest.NewRecorder()
+			sendFile(plain, r, slices.Concat(make([]byte, 300), content), "1")
+			w.Header().Set("Content-Range", plain.Header().Get("Content-Range"))
+			w.Header().Set("Content-Encoding", "gzip")
+			if w.WriteHeader(plain.Code); chunked {
+				w.(http.Flusher).Flush()
+			}
+			packed := gzip.NewWriter(w)
+			_, _ = plain.Body.WriteTo(packed)
+			packed.Close()
+		})
+	}
+}
+
+func TestAFileThatIsStoredCompressedIsReadAsItIs(t *testing.T) {
+	stored := func(w http.ResponseWriter, r *http.Request) {
+		plain := httptest.NewRecorder()
+		sendContent(plain, r)
+		maps.Copy(w.Header(), plain.Header())
+		w.Header().Set("Content-Encoding", "gzip")
+		w.WriteHeader(plain.Code)
+		_, _ = plain.Body.WriteTo(w)
+	}
+	overHTTPAndS3(t, func(t *testing.T, _ *server, location string) { wantContent(t, location, content) },
+		cutAfter(1000, stored, hangUp), stored)
 }

@@ -33,6 +33,9 @@ func newTransfer(resp *http.Response, body io.ReadCloser) (*transfer, error) {
 		body.Close()
 		return nil, fmt.Errorf("the server's Content-Range, %q, is not a range of a known length that fits the body", header)
 	}
+	// A file that is stored compressed has an encoding too, but its ranges keep their length.
+	encoding := resp.Header.Get("Content-Encoding")
+	t.recoded = encoding != "" && encoding != "identity" && resp.ContentLength != last-t.start+1
 	return t, nil
 }
 

@@ -103,6 +103,8 @@ func TestAPasswordFollowsARedirectOnlyWithinItsServer(t *testing.T) {
 }
 
 func TestAWebURLMayBeTypedWithSpaces(t *testing.T) {
-	s := serve(t, func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write([]byte(r.URL.Path + "?" + r.FormValue("q"))) })
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write([]byte(r.URL.Path + "?" + r.FormValue("q")))
+	})
 	wantContent(t, Join(s.URL+"/a b/é+?q=c d", "e f"), []byte("/a b/é+/e f?c d"))
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 	"time"
@@ -61,6 +63,9 @@ func (n *nearestCommand) run(ctx context.Context, text string, locations []strin
 		return n.searchTable(ctx, locations[0])
 	}
 	if n.table.given() || n.column != "" {
+		if _, err := storage.Stat(ctx, locations[0]); err != nil { // perhaps a table that is mistyped, or out of reach
+			return err
+		}
 		return usagef("--column, --where, --mode, --select, --partition, --snapshot and --tag are for a SOURCE that is a Paimon table")
 	}
 	return n.searchFiles(ctx, locations)
@@ -75,7 +80,7 @@ type fileHits struct {
 func (n *nearestCommand) searchFiles(ctx context.Context, locations []string) error {
 	files, err := inParallel(ctx, locations, func(ctx context.Context, location string) (fileHits, error) {
 		found, err := n.searchFile(ctx, location)
-		if err != nil {
+		if err != nil && !errors.As(err, new(*fs.PathError)) { // which has the name already
 			err = fmt.Errorf("%s: %w", displayName(location), err)
 		}
 		return found, err
