@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tarn/tarn/internal/tablefile"
 	"github.com/tarn/tarn/scalar"
@@ -47,7 +49,7 @@ func (t *Table) planSplits(ctx context.Context, opts PlanOptions) (splits []*Spl
 	}
 	common := splitLine{Version: splitVersion, Table: t.location, Snapshot: t.snapshot.ID, Schema: t.schema.ID, Where: opts.Where.String(), Columns: columns}
 	if path, local := storage.LocalPath(t.location); local {
-		if common.Table, err = filepath.Abs(path); err != nil {
+		if common.Table, err = absolute(path); err != nil {
 			return nil, err
 		}
 	}
@@ -102,4 +104,16 @@ func (l *splitLine) addFile(f *dataFile, vectors []tablefile.IndexEntry) {
 			l.Deletions = append(l.Deletions, v)
 		}
 	}
+}
+
+// absolute is filepath.Abs, but leaves a ".." to the system, since the name before it may be a link.
+func absolute(path string) (string, error) {
+	if !strings.Contains(path, "..") {
+		return filepath.Abs(path)
+	}
+	if filepath.IsAbs(path) {
+		return path, nil
+	}
+	here, err := os.Getwd()
+	return here + string(filepath.Separator) + path, err
 }

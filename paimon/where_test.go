@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"math/big"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -377,4 +379,15 @@ func TestAPartitionsTimeIsNotCutShort(t *testing.T) {
 			wantEqual(t, [][]uint64{f.where("dt BETWEEN '1970-01-01 00:00:01.6' AND '1970-01-01 00:00:01.7'"), f.where("dt > '1970-01-01 00:00:01.6'"), f.where("dt > '1970-01-02'")}, "[[0] [0] []]")
 		})
 	}
+}
+
+func TestASplitFindsATableAboveALinkedFolder(t *testing.T) {
+	f, link := partlyIndexed(t), filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(filepath.Join(f.Dir, "snapshot"), link); err != nil {
+		t.Skip("needs symbolic links: ", err)
+	}
+	t.Chdir(link)
+	splits := must(must(Open(ctx, "..", OpenOptions{})).Plan(ctx, PlanOptions{Where: scalar.Greater("id", 2)}))
+	t.Chdir(t.TempDir())
+	wantEqual(t, scannedIDs(t, ScanOptions{}, splits...), "[3 4 5 6]")
 }

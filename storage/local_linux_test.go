@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -56,4 +57,22 @@ func TestASilentPipeHoldsNobodyUp(t *testing.T) {
 	defer cancel()
 	_, err = ReadFile(ctx, pipe)
 	wantError(t, err, context.DeadlineExceeded)
+}
+
+func TestAReplacedFileKeepsItsGroup(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "file")
+	check(t, errors.Join(os.WriteFile(file, content, 0o600), os.Chmod(file, 0o640)))
+	groups, err := os.Getgroups()
+	check(t, err)
+	groups = append(groups, os.Getegid()+1) // root may choose any
+	i := slices.IndexFunc(groups, func(group int) bool { return group != os.Getegid() && os.Chown(file, -1, group) == nil })
+	if i < 0 {
+		t.Skip("the user has only one group")
+	}
+	put(t, file, content)
+	info, err := os.Stat(file)
+	check(t, err)
+	if got := info.Sys().(*syscall.Stat_t).Gid; int(got) != groups[i] || info.Mode()&0o040 == 0 {
+		t.Errorf("the file has the group %d and the mode %v, and not %d with leave to read", got, info.Mode(), groups[i])
+	}
 }

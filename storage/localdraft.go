@@ -39,7 +39,7 @@ func (localStore) create(_ context.Context, at place, exclusive bool) (draft, er
 	case !old.Mode().IsRegular():
 		return nil, errors.New("is a device or a pipe, which cannot be written whole or not at all")
 	default:
-		mode = old.Mode().Perm() // from the start, so that nobody else can open a private file's draft
+		mode = 0o600 // so that nobody else can open a private file's draft
 	}
 	folder := folderOf(target)
 	d := localDraft{path: joinLocal(folder, draftName()), target: target, exclusive: exclusive}
@@ -49,7 +49,10 @@ func (localStore) create(_ context.Context, at place, exclusive bool) (draft, er
 		}
 	}
 	if old != nil {
-		_ = d.Chmod(mode) // it undoes the umask, where the file system has modes
+		if mode = old.Mode().Perm(); !takeGroup(d.File, old) {
+			mode &= 0o707 | mode<<3 // the new group gets no more than everyone had
+		}
+		_ = d.Chmod(mode) // not every file system has modes
 	}
 	return d, nil
 }

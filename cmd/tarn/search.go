@@ -196,9 +196,10 @@ func (s *searchCommand) checkFlags(locations []string) error {
 }
 
 // protectQuery keeps a query that starts with an exclusion, such as
-// "-draft lake", from being taken for flags: it puts a space in front.
+// "-draft lake", or a vector that starts below 0, from being taken for flags:
+// it puts a space in front.
 func protectQuery(root *cobra.Command, args []string) []string {
-	if len(args) == 0 || args[0] != "search" {
+	if len(args) == 0 || args[0] != "search" && args[0] != "nearest" {
 		return args
 	}
 	search, _, _ := root.Find(args[:1])
