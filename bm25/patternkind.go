@@ -16,13 +16,14 @@ type patternKind struct {
 }
 
 var (
-	prefixes = patternKind{
-		"prefix", func(text string) (*fst.Automaton, error) { return fst.Prefix(text), nil }, (*tokenize.Analyzer).Normalize,
-	}
+	prefixes  = patternKind{"prefix", parsePrefix, (*tokenize.Analyzer).Normalize}
 	wildcards = patternKind{"wildcard", fst.Wildcard, normalizeWildcard}
 
 	wildcardEscaper = strings.NewReplacer(`*`, `\*`, `?`, `\?`, `\`, `\\`)
 )
+
+// parsePrefix reads an invalid byte as U+FFFD, or it would match the first byte of a character.
+func parsePrefix(text string) (*fst.Automaton, error) { return fst.Prefix(string([]rune(text))), nil }
 
 // normalizeWildcard writes a pattern's literal characters as a field would. They stay literal,
 // though a full-width ？ folds to ?.
