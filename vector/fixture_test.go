@@ -78,6 +78,20 @@ func write(t testing.TB, data matrix, opts WriterOptions) []byte {
 	return file.Bytes()
 }
 
+// writeInOrder is write for rows that are added from the first on, with other ids if need be.
+func writeInOrder(t testing.TB, data matrix, opts WriterOptions, id func(row int) int64) []byte {
+	t.Helper()
+	w, err := NewWriter(t.Context(), opts)
+	check(t, err)
+	for i := range data.rows() {
+		check(t, w.Add(id(i), data.row(i)))
+	}
+	var file bytes.Buffer
+	_, err = w.WriteTo(&file)
+	check(t, err)
+	return file.Bytes()
+}
+
 func open(t testing.TB, file []byte) *Reader {
 	t.Helper()
 	r, err := Open(t.Context(), bytes.NewReader(file), int64(len(file)), ReaderOptions{})

@@ -97,15 +97,8 @@ func TestFiltersApplyBeforeTheLimit(t *testing.T) {
 func TestFiltersOfEveryDensity(t *testing.T) {
 	data, queries := clustered(1000, 8)
 	for _, kind := range types {
-		w, err := NewWriter(t.Context(), WriterOptions{Type: kind})
-		check(t, err)
-		for i := range data.rows() {
-			check(t, w.Add(int64(i), data.row(i)))
-		}
-		var file bytes.Buffer
-		_, err = w.WriteTo(&file)
-		check(t, err)
-		r, deleted := open(t, file.Bytes()), roaring64.BitmapOf(0, 90, 270)
+		file := writeInOrder(t, data, WriterOptions{Type: kind}, func(row int) int64 { return int64(row) })
+		r, deleted := open(t, file), roaring64.BitmapOf(0, 90, 270)
 		all := find(t, r, queries.row(0), SearchOptions{Limit: 1000})
 		for _, every := range []uint64{90, 2, 9, 300} {
 			allowed := roaring64.New()

@@ -92,15 +92,7 @@ func TestRepeatedRowsGiveOneFileInAnyOrder(t *testing.T) {
 	data := matrix{slices.Repeat(distinct.values, 13)[:62*4], 4}
 	for _, kind := range types {
 		opts := WriterOptions{Type: kind, Lists: 12}
-		w, err := NewWriter(t.Context(), opts)
-		check(t, err)
-		for i := range data.rows() {
-			check(t, w.Add(idOf(i), data.row(i)))
-		}
-		var forwards bytes.Buffer
-		_, err = w.WriteTo(&forwards)
-		check(t, err)
-		if !bytes.Equal(forwards.Bytes(), write(t, data, opts)) {
+		if !bytes.Equal(writeInOrder(t, data, opts, idOf), write(t, data, opts)) {
 			t.Errorf("%s depends on the order of its rows", kind)
 		}
 	}

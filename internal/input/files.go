@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -93,13 +92,16 @@ func (in *Input) findInFolder(ctx context.Context, folder string) ([]*file, erro
 		in.remarkOnTables(name, files)
 	case Lines: // any name may be a log's
 	default:
+		var fitting []*file
 		var others []string
 		for _, f := range files {
-			if !f.hasFormat(format) && f.size > 0 {
+			if f.hasFormat(format) {
+				fitting = append(fitting, f)
+			} else if f.size > 0 {
 				others = append(others, f.name)
 			}
 		}
-		if files = slices.DeleteFunc(files, func(f *file) bool { return !f.hasFormat(format) }); len(files) == 0 {
+		if files = fitting; len(files) == 0 {
 			return nil, fmt.Errorf("%s: the folder has no %s files", name, format)
 		}
 		if len(others) > 0 {
@@ -144,11 +146,17 @@ func Same(a, b string) bool {
 	if infoA, infoB := localInfo(a, os.Stat), localInfo(b, os.Stat); infoA != nil && infoB != nil {
 		return os.SameFile(infoA, infoB)
 	}
-	plain := func(url string) string { return s3Scheme.ReplaceAllString(strings.TrimSuffix(url, "/"), "s3://") }
-	return plain(a) == plain(b)
+	return plainURL(a) == plainURL(b)
 }
 
-var s3Scheme = regexp.MustCompile(`(?i)^(s3a?|oss)://`)
+// plainURL gives one spelling to the schemes of S3, and drops a last slash.
+func plainURL(url string) string {
+	url = strings.TrimSuffix(url, "/")
+	if scheme, rest, ok := strings.Cut(url, "://"); ok && slices.Contains([]string{"s3", "s3a", "oss"}, strings.ToLower(scheme)) {
+		return "s3://" + rest
+	}
+	return url
+}
 
 // IsPipe reports whether a location can be read only once, from front to back,
 // as a socket or a device also can.
